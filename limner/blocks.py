@@ -113,3 +113,12 @@ def block_named(name: str) -> Block:
     if name not in BLOCKS:
         raise InputError(f"There is no block called “{name}”. Choose from {', '.join(BLOCKS)}.", "blocks")
     return BLOCKS[name]
+
+
+def pixel_measure(name: str) -> "Callable[[Sheet], Values]":
+    """How a block is computed from pixels. A block that comes from marks is refused."""
+    measure = block_named(name).measure
+    if measure is None:
+        choices = ", ".join(block.name for block in BLOCKS.values() if block.measure)
+        raise InputError(f"The block “{name}” comes from annotations, not pixels. Choose from {choices}.", "blocks")
+    return measure

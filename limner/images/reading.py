@@ -1,0 +1,108 @@
+"""Reading an image file, or saying plainly why it cannot be read."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from PIL import Image
+
+from limner.errors import InputError
+from limner.images.raster import RasterPages
+from limner.images.srgb import to_srgb
+
+if TYPE_CHECKING:
+    from limner.images.pdf import PdfPages
+
+MAX_PIXELS = 200_000_000
+Source = Path | str | BinaryIO
+
+
+@dataclass(frozen=True)
+class ImageInfo:
+    """What a file's header says. The size is that of the first page, upright."""
+
+    format: str
+    width: int
+    height: int
+    dpi: float | None
+    pages: int
+
+
+def inspect_image(source: Source, *, max_pixels: int = MAX_PIXELS) -> ImageInfo:
+    """Describe a file without decoding it. Damage further in shows only in `read_image`."""
+    with _opened(source, max_pixels) as pages:
+        return ImageInfo(pages.format, *_checked_geometry(pages, 0, max_pixels), pages.count)
+
+
+def read_image(
+    source: Source, *, max_pixels: int = MAX_PIXELS, at_least: int | None = None, page: int = 0
+) -> Image.Image:
+    """One page of a file in mode RGB: upright, in sRGB, laid over white, and with no metadata.
+
+    With `at_least`, a JPEG may come back reduced, though to no fewer pixels than that on its long side.
+    """
+    with _opened(source, max_pixels) as pages:
+        _checked_geometry(pages, page, max_pixels)
+        decoded = to_srgb(pages.decode(page, at_least))
+        # A plain image on the same pixels: a file's own class would carry its EXIF into whatever is saved from it.
+        return Image.Image()._new(decoded.im)
+
+
+def split_pages(source: Source, *, max_pixels: int = MAX_PIXELS) -> Iterator[tuple[bytes, str]]:
+    """Each page of a TIFF or PDF as a lossless file of its own, with its extension (".tif" or ".png")."""
+    with _opened(source, max_pixels) as pages:
+        for page in range(pages.count):
+            _checked_geometry(pages, page, max_pixels)
+            image, file = pages.decode(page), BytesIO()
+            if pages.format == "PDF":
+                image.save(file, "PNG", compress_level=1, dpi=image.info["dpi"])
+            else:
+                image.save(file, "TIFF", compression="tiff_adobe_deflate")
+            yield file.getvalue(), ".png" if pages.format == "PDF" else ".tif"
+
+
+@contextmanager
+def _opened(source: Source, max_pixels: int) -> Iterator["RasterPages | PdfPages"]:
+    # Pillow's own limit is lower than ours, and can only be set for the whole process.
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, max_pixels)
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(Path(source).open("rb")) if isinstance(source, str | os.PathLike) else source
+        except OSError as error:
+            raise InputError(f"The file cannot be opened: {str(error.strerror).lower()}.") from error
+        file.seek(0)
+        start = file.read(8)
+        file.seek(0)
+        if not start:
+            raise InputError("The file is empty.")
+        try:
+            if start.startswith(b"%PDF"):
+                from limner.images.pdf import PdfPages
+
+                yield PdfPages(file)
+            else:
+                yield RasterPages(file)
+        except (InputError, MemoryError):
+            raise
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+            raise InputError(f"The image is larger than {_limit(max_pixels)}.") from error
+        except Exception as error:  # Decoders report damage with errors of every type.
+            raise InputError("The file is damaged or truncated. Copy or scan it again.") from error
+
+
+def _checked_geometry(pages: "RasterPages | PdfPages", page: int, max_pixels: int) -> tuple[int, int, float | None]:
+    if not 0 <= page < pages.count:
+        raise InputError(f"The file has no page {page + 1}.")
+    width, height, dpi = pages.geometry(page)
+    if width * height > max_pixels:
+        raise InputError(f"The image, {width} × {height} pixels, is larger than {_limit(max_pixels)}.")
+    return width, height, dpi
+
+
+def _limit(max_pixels: int) -> str:
+    return f"the limit of {max_pixels / 1e6:g} megapixels"
