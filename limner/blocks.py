@@ -11,7 +11,42 @@ if TYPE_CHECKING:
 
 Values = Mapping[str, float | None]
 
-COLOURS = ("red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink", "achromatic", "white")
+# The chapter's names are wider than they sound, so pages show these labels.
+COLOUR_LABELS = {
+    "red": "red and pink",
+    "orange": "orange, brown and beige",
+    "yellow": "yellow and olive",
+    "green": "green",
+    "cyan": "cyan and teal",
+    "blue": "blue",
+    "purple": "purple",
+    "pink": "magenta",
+    "achromatic": "grey and black",
+    "white": "white",
+}
+COLOURS = tuple(COLOUR_LABELS)
+FORM_LABELS = {
+    "form_box": "Share of the page in the marks’ bounding box",
+    "form_hull": "Share of the page in the marks’ convex hull",
+    "form_symmetry": "Left-right symmetry",
+    "form_edge_density": "Edge density",
+    "form_orientation_entropy": "Variety of edge directions",
+    "form_colourfulness": "Colourfulness",
+    "form_stroke_width": "Stroke width",
+}
+COLUMN_LABELS = {
+    **{f"colour_{colour}": label.capitalize() for colour, label in COLOUR_LABELS.items()},
+    **{f"has_{colour}": f"Uses {label.replace(' and ', ' or ')}" for colour, label in COLOUR_LABELS.items()},
+    "colours_used": "Number of colours used",
+    "gravity_x": "Gravity centre, left to right",
+    "gravity_y": "Gravity centre, top to bottom",
+    "gravity_inertia": "Spread around the gravity centre",
+    "entropy": "Entropy of the grey levels",
+    "coverage": "Share of the page drawn on",
+    **FORM_LABELS,
+    "position_x": "Main figure’s position, left to right",
+    "position_y": "Main figure’s position, top to bottom",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +59,8 @@ class Block:
     geometry: Literal["euclidean", "standardised", "chi-square"]
     columns: tuple[str, ...] = ()
     """Empty when the block is whichever columns start with its name and an underscore."""
+    extras: tuple[str, ...] = ()
+    """Columns that are measured with the block, to describe and export, and do not enter a run."""
     measure: "Callable[[Sheet], Values] | None" = None
     """How a pixel block is computed. The other blocks come from marks."""
     missing: str
@@ -44,6 +81,7 @@ BLOCKS = {
             description="How much of each colour was used.",
             geometry="chi-square",
             columns=tuple(f"colour_{colour}" for colour in COLOURS),
+            extras=(*(f"has_{colour}" for colour in COLOURS if colour != "white"), "colours_used"),
             measure=lambda sheet: sheet.colour(),
             missing="blank sheet",
         ),
@@ -122,3 +160,11 @@ def pixel_measure(name: str) -> "Callable[[Sheet], Values]":
         choices = ", ".join(block.name for block in BLOCKS.values() if block.measure)
         raise InputError(f"The block “{name}” comes from annotations, not pixels. Choose from {choices}.", "blocks")
     return measure
+
+
+def column_label(column: str) -> str:
+    """A column in plain words. One that follows from a codebook, such as `figure_eyes`, reads “Main figure: eyes”."""
+    if column in COLUMN_LABELS:
+        return COLUMN_LABELS[column]
+    prefix, _, rest = column.partition("_")
+    return f"{BLOCKS[prefix].label}: {rest.replace('_', ' ')}" if prefix in BLOCKS and rest else column

@@ -38,6 +38,12 @@ def inspect_image(source: Source, *, max_pixels: int = MAX_PIXELS) -> ImageInfo:
         return ImageInfo(pages.format, *_checked_geometry(pages, 0, max_pixels), pages.count)
 
 
+def count_pages(source: Source) -> int:
+    """How many drawings a file holds. Only a TIFF or a PDF can hold several."""
+    with _opened(source, MAX_PIXELS) as pages:
+        return pages.count
+
+
 def read_image(
     source: Source, *, max_pixels: int = MAX_PIXELS, at_least: int | None = None, page: int = 0
 ) -> Image.Image:

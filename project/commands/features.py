@@ -1,0 +1,63 @@
+"""`limner features`: measure image files, with no server and no database."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from limner.blocks import BLOCKS, DEFAULT_BLOCKS
+from limner.errors import InputError
+from limner.recipes import DEFAULT_RECIPE, RECIPES, Recipe
+
+PIXEL_BLOCKS = ", ".join(name for name, block in BLOCKS.items() if block.measure)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option(
+    "--recipe",
+    type=click.Choice(RECIPES, case_sensitive=False),
+    default=DEFAULT_RECIPE,
+    show_default=True,
+    help="“published” reproduces the chapter; “corrected” evens the paper and counts every mark.",
+)
+@click.option("--blocks", default=",".join(DEFAULT_BLOCKS), show_default=True, help=f"Any of {PIXEL_BLOCKS}.")
+@click.option("--jobs", type=click.IntRange(min=1), help="How many processes to use.  [default: one per core]")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="The CSV file to write.",
+)
+def command(paths: tuple[Path, ...], recipe: Recipe, blocks: str, jobs: int | None, output: Path) -> None:
+    """Measure drawings and write a table of their features.
+
+    PATHS are image files or folders of them. A file that cannot be read is named, and the rest are measured.
+    """
+    from tqdm import tqdm
+
+    from limner.extraction import extract_features
+    from limner.images import is_image_name
+
+    # `-o *.jpg`, with the table's name forgotten, would otherwise overwrite a drawing.
+    if output.is_file() and output.stat().st_size and is_image_name(output.name):
+        raise InputError(f"“{output}” exists and is not a table. Give -o the name of a CSV file.")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    failures = []
+    with tqdm(unit=" drawings", disable=None, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        def report(failure: str) -> None:
+            failures.append(failure)
+            bar.write(failure, file=sys.stderr)
+
+        chosen = blocks.lower().replace(",", " ").split()
+        table = extract_features(paths, recipe=recipe, blocks=chosen, jobs=jobs, progress=advance, unreadable=report)
+    table.write_csv(output)
+    measured = f"{len(table):,} drawing{'s' * (len(table) != 1)}"
+    left_out = f" {len(failures):,} could not be read." if failures else ""
+    click.echo(f"Measured {measured} by the {recipe} recipe and wrote {output}.{left_out}")
