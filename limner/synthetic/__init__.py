@@ -5,6 +5,7 @@ No child drew these, and they say nothing about any real country or school. The 
 - Age: older children draw god higher on the page, and less often as a human. Their figures are more complete.
 - Country: each has its own box of crayons and favourite styles, so the colours differ.
 - Context: human gods from religious schools more often have a halo and wings (accessories, ``A2``).
+  These belong to the god's box, so they also make it a little larger.
 - School: each leans towards one style, so drawings from one school are not independent.
 - Sex and handedness are related to nothing.
 

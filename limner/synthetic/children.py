@@ -11,7 +11,7 @@ RED, ORANGE, YELLOW, GOLD = "#e0312b", "#f7861b", "#fde021", "#f5b512"
 LIME, GREEN, FOREST, TEAL = "#8fd032", "#35ad3f", "#1c7d3c", "#17b3ad"
 SKY, BLUE, NAVY, PURPLE = "#54b0f2", "#2470d8", "#22308f", "#7d35c2"
 PINK, MAGENTA, BROWN, BLACK, GREY = "#f884ac", "#d936b0", "#87501f", "#2b282c", "#96969a"
-SKINS = ("#fbc9a0", "#f7b98c", "#fbd0b4", "#d79a62", "#b0733f")
+SKINS = ("#fbc9a0", "#f7b98c", "#fbd0b4", "#e3ad7c", "#c68d5c")
 HAIRS = (BROWN, BROWN, BLACK, GOLD, ORANGE)
 
 
@@ -26,10 +26,12 @@ class Palette:
 
 
 PALETTES = {
-    "BR": Palette((GREEN, YELLOW, LIME, ORANGE), SKY, NAVY, LIME, YELLOW, ("meadow", "meadow")),
-    "CH": Palette((BLUE, TEAL, SKY, RED), SKY, NAVY, GREEN, YELLOW, ("heaven", "heaven")),
-    "JP": Palette((PINK, PURPLE, MAGENTA, RED), "#b48af0", "#5a22a8", GREEN, PINK, ("night", "portrait", "pencil")),
-    "RU": Palette((RED, ORANGE, GOLD, RED), "#3f94ee", NAVY, FOREST, ORANGE, ("glory", "glory")),
+    "BR": Palette((GREEN, YELLOW, LIME, ORANGE), SKY, NAVY, LIME, YELLOW, ("meadow", "meadow", "meadow")),
+    "CH": Palette((BLUE, TEAL, SKY, RED), SKY, NAVY, GREEN, YELLOW, ("heaven", "heaven", "meadow")),
+    "JP": Palette(
+        (PINK, PURPLE, MAGENTA, RED), "#b48af0", "#5a22a8", GREEN, PINK, ("night", "portrait", "night", "pencil")
+    ),
+    "RU": Palette((RED, ORANGE, GOLD, RED), "#3f94ee", NAVY, FOREST, ORANGE, ("glory", "glory", "portrait")),
 }
 
 

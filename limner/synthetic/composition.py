@@ -9,11 +9,12 @@ from PIL import Image
 
 from limner.synthetic import figures, scenery
 from limner.synthetic.children import GOLD, YELLOW, Child, Palette
+from limner.synthetic.shapes import oval
 from limner.synthetic.sheet import SHORT_SIDE, Mark, Sheet
 from limner.synthetic.strokes import Hand
 
 STYLES = ("meadow", "heaven", "glory", "night", "portrait", "pencil")
-NON_HUMAN_GODS = (figures.light, figures.light, figures.sun_god, figures.cloud_god, figures.heart)
+NON_HUMAN_GODS = (figures.light, figures.light, figures.sun_god, figures.cloud_god, figures.heart, figures.eye)
 GRASS_HEIGHT = 85
 
 
@@ -42,16 +43,16 @@ def synthetic_drawing(index: int, *, seed: int = 0) -> SyntheticDrawing:
 class _Scene:
     def __init__(self, sheet: Sheet, child: Child) -> None:
         self.sheet, self.child, self.rng = sheet, child, sheet.rng
-        school_style = STYLES[child.school % len(STYLES)]
-        self.style = self.rng.choice((*STYLES, "meadow", school_style, *child.palette.styles * 2))
+        school_style = STYLES[child.school // 2 % len(STYLES)]  # shared by two schools, one of each context
+        self.style = self.rng.choice((*STYLES, "meadow", "meadow", school_style, *child.palette.styles * 3))
         self.hand = Hand(sheet, clumsiness=4.6 - 2.6 * child.maturity, pencil=self.style == "pencil")
 
     def draw(self) -> list[Mark]:
         """Draw everything, and return the gods' boxes."""
         rng, (width, height) = self.rng, self.sheet.size
         count = rng.choices((0, 1, 2), (2, 96, 2))[0]
-        level = min(max(rng.gauss(0.63 - 0.33 * self.child.maturity, 0.07), 0.25), 0.7)
-        size = SHORT_SIDE * rng.uniform(0.25, 0.33) * (1.35 if self.style == "portrait" else 1)
+        level = min(max(rng.gauss(0.64 - 0.32 * self.child.maturity, 0.07), 0.27), 0.7)
+        size = SHORT_SIDE * rng.uniform(0.28, 0.36) * (1.25 if self.style == "portrait" else 1)
         size = min(size, min(level, 1 - level) * height - 28, width / (2.7 * max(count, 1)))
         spare = width / 2 - 1.2 * size - 20
         columns = (width * 0.26, width * 0.74) if count == 2 else (width / 2 + rng.triangular(-1, 1) * spare * 0.8,)
@@ -73,7 +74,11 @@ class _Scene:
         elif self.style == "night":
             scenery.wash(hand, palette.night, 14, height - 14, 185)
         elif self.style == "glory":
-            scenery.beams(hand, GOLD if palette.glow == YELLOW else palette.glow, centre)
+            colour = GOLD if palette.glow == YELLOW else palette.glow
+            if self.rng.random() < 0.55:
+                scenery.beams(hand, colour, centre)
+            else:
+                scenery.rings(hand, (YELLOW, GOLD, colour), centre)
         elif self.style == "pencil" and self.rng.random() < 0.5:
             hand.line("black", [(30, height - 55), (self.sheet.width - 30, height - 60)])
             return True
@@ -81,13 +86,15 @@ class _Scene:
 
     def _god(self, x: float, y: float, size: float) -> Mark:
         human = self.rng.random() < 0.97 - 0.62 * self.child.maturity
-        afloat = y + size < self.sheet.height - 1.8 * GRASS_HEIGHT
+        afloat = y + size < self.sheet.height - 2.4 * GRASS_HEIGHT
+        if self.style == "glory" or (self.style == "night" and human):
+            self.hand.spare(oval(x, y, size * (0.9 if human else 1.05), size * 1.08))
         if human and afloat and self.style != "portrait":
             scenery.cloud(self.hand.at(x, y + size * 1.06, size * 0.33), self.child.palette)
         hand = self.hand.at(x, y, size)
         with self.sheet.box(figures.HUMAN if human else figures.NON_HUMAN) as box:
             (figures.human if human else self.rng.choice(NON_HUMAN_GODS))(hand, self.child)
-        hand.point("R1", (0, 0.1))
+        hand.point("R1", (0, 0))
         return box
 
     def _surroundings(self, grounded: bool) -> None:
@@ -96,7 +103,7 @@ class _Scene:
             self._add(scenery.house, rng.random() < 0.65, rng.uniform(95, 135), 0.9, standing=True)
             self._add(scenery.tree, rng.randint(0, 2), rng.uniform(105, 150), 0.65, standing=True)
         if (grounded or style == "heaven") and rng.random() < 0.4:
-            self._add(_bystander, rng.randint(3, 6), rng.uniform(48, 62), 0.6, standing=True)
+            self._add(figures.bystander, rng.randint(3, 6), rng.uniform(48, 62), 0.6, standing=True)
         if style == "meadow":
             self._add(scenery.flower, rng.randint(1, 4), rng.uniform(36, 50), 0.6, standing=True)
         if style == "night":
@@ -130,10 +137,6 @@ class _Scene:
                 count -= 1
                 if not count:
                     return
-
-
-def _bystander(hand: Hand, palette: Palette) -> None:
-    figures.bystander(hand, hand.rng.choice(palette.favourites))
 
 
 def _overlaps(box: Mark, x: float, y: float, rx: float, ry: float) -> bool:

@@ -17,17 +17,19 @@ def human(hand: Hand, child: c.Child) -> None:
     rng = hand.rng
     skill = child.maturity + rng.gauss(0.1, 0.2)
     ink = rng.choice((c.BLACK, c.BLACK, c.BROWN, child.palette.favourites[0]))
-    skin = rng.choice(c.SKINS)
+    skin = c.SKINS[0] if hand.pencil else rng.choice(c.SKINS)  # too pale for a pencil to shade
     tadpole, stick = skill < 0.08, skill < 0.24
     radius = rng.uniform(0.42, 0.5) if tadpole else rng.uniform(0.25, 0.34)
     neck = -0.78 + 2 * radius
     if rng.random() < (0.55 if child.religious else 0.08):
         _wings(hand, neck - 0.3 * tadpole, rng.choice((c.SKY, c.GOLD, *child.palette.favourites)))
     if tadpole:
-        _limbs(hand, ink, None, shoulder=(radius * 0.8, neck - radius * 0.6), hip=(0.14, neck - 0.05))
+        _arms(hand, ink, radius * 0.8, neck - radius * 0.6)
+        _legs(hand, ink, 0.14, neck - 0.05)
     elif stick:
         hand.line(ink, [(0, neck), (0, 0.45)])
-        _limbs(hand, ink, None, shoulder=(0, neck + 0.17), hip=(0, 0.45))
+        _arms(hand, ink, 0, neck + 0.17)
+        _legs(hand, ink, 0, 0.45)
     else:
         _dressed_body(hand, ink, skin, neck, child.palette)
     head = hand.at(0, neck - radius, radius, tilt=0.025)
@@ -42,9 +44,9 @@ def human(hand: Hand, child: c.Child) -> None:
             head.shape([*spikes, (0.6, -0.8), (-0.6, -0.8)], c.ORANGE, c.YELLOW)
 
 
-def bystander(hand: Hand, colour: str) -> None:
+def bystander(hand: Hand, palette: c.Palette) -> None:
     """One of a crowd: small and faceless."""
-    box = hand.sheet.box
+    box, colour = hand.sheet.box, hand.rng.choice(palette.favourites)
     with box(HUMAN):
         lift = hand.rng.choice((-0.6, -0.5, 0.25))
         for side in SIDES:
@@ -75,16 +77,23 @@ def sun_god(hand: Hand, child: c.Child) -> None:
 
 
 def cloud_god(hand: Hand, child: c.Child) -> None:
-    rays = directions(np.linspace(0, 1, 22, endpoint=False)) * (1.15, 0.95)
-    hand.line(c.GOLD, *([ray * 0.6, ray * hand.rng.uniform(0.9, 1.05)] for ray in rays), width=8)
+    _shine(hand, 1.15, 0.95)
     hand.shape(puff(0, 0, 0.95, 0.58, 9), c.BLUE, child.palette.sky, pressure=120)
     if hand.rng.random() < 0.5:
         _face(hand.at(0, -0.03, 0.42), c.NAVY)
 
 
+def eye(hand: Hand, child: c.Child) -> None:
+    _shine(hand, 1.1, 0.9)
+    lid = np.array([(x, 0.45 * (1 - x * x)) for x in np.linspace(-1, 1, 15)]) * (0.8, 1)
+    hand.shape([*lid, *-lid], c.BLACK, None)
+    hand.shape(oval(0, 0, 0.34, 0.34), c.BLACK, child.palette.favourites[0])
+    hand.shape(oval(0, 0, 0.14, 0.14), c.BLACK, c.BLACK, pressure=220)
+    hand.point(EYE, (0, -0.05))
+
+
 def heart(hand: Hand, child: c.Child) -> None:
-    rays = directions(np.linspace(0, 1, 20, endpoint=False))
-    hand.line(c.GOLD, *([ray * 0.6, ray * hand.rng.uniform(0.9, 1)] for ray in rays), width=8)
+    _shine(hand, 1, 1)
     outline = [*oval(-0.34, -0.22, 0.34, 0.34, 0.4, 0.98), *oval(0.34, -0.22, 0.34, 0.34, 0.52, 1.1), (0, 0.68)]
     hand.shape(outline, c.RED, hand.rng.choice((c.RED, c.PINK, child.palette.favourites[0])))
 
@@ -94,7 +103,8 @@ def _dressed_body(hand: Hand, ink: str, skin: str, neck: float, palette: c.Palet
     cloth, trim = rng.sample(palette.favourites, 2)
     hem, flare = rng.choice((0.88, 0.88, 0.62, 0.45)), rng.uniform(0.3, 0.46)
     flare *= 0.7 if hem < 0.5 else 1
-    _limbs(hand, ink, (cloth, skin), shoulder=(0.1, neck + 0.12), hip=(0.12, hem - 0.04), legs=hem < 0.8)
+    _arms(hand, ink, 0.1, neck + 0.12, cloth, skin)
+    _legs(hand, ink, 0.12, hem - 0.04, width=11)
     body = [(-0.15, neck - 0.03), (0.15, neck - 0.03), (flare, hem), (0, hem + 0.03), (-flare, hem)]
     hand.shape(body, ink, cloth if rng.random() < 0.88 else None)
     hand.point(CLOTHES, (0, hem - 0.2))
@@ -106,41 +116,40 @@ def _dressed_body(hand: Hand, ink: str, skin: str, neck: float, palette: c.Palet
         hand.line(c.GOLD if cloth in (c.RED, c.BLUE, c.PURPLE) else c.RED, zigzag)
 
 
-def _limbs(
-    hand: Hand,
-    ink: str,
-    sleeve_and_skin: tuple[str, str] | None,
-    *,
-    shoulder: tuple[float, float],
-    hip: tuple[float, float],
-    legs: bool = True,
-) -> None:
-    rng, box = hand.rng, hand.sheet.box
-    pose, hands, feet = rng.uniform(-0.3, 0.3), rng.random() < 0.8, rng.random() < 0.8
+def _arms(hand: Hand, ink: str, x: float, y: float, cloth: str | None = None, skin: str | None = None) -> None:
+    """Sticks or sleeves from shoulders at (±x, y), mostly with hands."""
+    pose, hands = hand.rng.uniform(-0.3, 0.3), hand.rng.random() < 0.8
     for side in SIDES:
-        start = np.array(shoulder) * (side, 1)
-        wrist = start + (side * 0.5, pose + rng.uniform(-0.12, 0.12))
-        ankle = np.array([side * (0.16 if sleeve_and_skin else 0.26), 0.94])
-        with box(ARM):
-            if sleeve_and_skin:
-                sleeve = [start - (0, 0.07), wrist - (0, 0.08), wrist + (-side * 0.03, 0.11), start + (0, 0.12)]
-                hand.shape(sleeve, ink, sleeve_and_skin[0])
+        wrist = np.array([side * (x + 0.5), y + pose + hand.rng.uniform(-0.12, 0.12)])
+        with hand.sheet.box(ARM):
+            if cloth:
+                cuff = wrist + np.array([(-side * 0.03, -0.08), (-side * 0.06, 0.11)])
+                hand.shape([(side * x, y - 0.07), *cuff, (side * x, y + 0.12)], ink, cloth)
             else:
-                hand.line(ink, [start, wrist])
+                hand.line(ink, [(side * x, y), wrist.tolist()])
         if hands:
-            palm = wrist + (side * 0.05, 0)
-            hand.line(
-                ink, *([palm, palm + tip * (side * 0.13, 0.13)] for tip in directions(np.arange(-2, 3) / 10)), width=4
-            )
-            if sleeve_and_skin:
-                hand.shape(oval(palm[0], palm[1], 0.07, 0.07), ink, sleeve_and_skin[1])
-            hand.point(HAND, palm)
-        if legs:
-            with box(LEG):
-                hand.line(ink, [(side * hip[0], hip[1]), ankle], width=11 if sleeve_and_skin else 6)
+            fingertips = wrist + directions(np.arange(-2, 3) / 10) * (side * 0.13, 0.13)
+            hand.line(ink, *([wrist, tip] for tip in fingertips), width=4)
+            if skin:
+                hand.shape(wrist + oval(0, 0, 0.07, 0.07), ink, skin)
+            hand.point(HAND, wrist)
+
+
+def _legs(hand: Hand, ink: str, x: float, y: float, *, width: int = 6) -> None:
+    """From hips at (±x, y), mostly with feet. Under a long robe only the feet show."""
+    stance, feet = hand.rng.uniform(0.15, 0.25), hand.rng.random() < 0.8
+    for side in SIDES:
+        if y < 0.8:
+            with hand.sheet.box(LEG):
+                hand.line(ink, [(side * x, y), (side * stance, 0.94)], width=width)
         if feet:
-            hand.shape(oval(ankle[0] + side * 0.05, 0.95, 0.11, 0.05), ink, c.BROWN)
-            hand.point(FOOT, ankle + (side * 0.05, 0))
+            hand.shape(oval(side * (stance + 0.05), 0.95, 0.11, 0.05), ink, c.BROWN)
+            hand.point(FOOT, (side * (stance + 0.05), 0.95))
+
+
+def _shine(hand: Hand, wide: float, tall: float) -> None:
+    rays = directions(np.linspace(0, 1, hand.rng.randint(18, 26), endpoint=False)) * (wide, tall)
+    hand.line(c.GOLD, *([ray * 0.55, ray * hand.rng.uniform(0.85, 1)] for ray in rays), width=8)
 
 
 def _wings(hand: Hand, neck: float, colour: str) -> None:
@@ -155,17 +164,22 @@ def _head(head: Hand, ink: str, skin: str | None, skill: float) -> None:
     """Drawn in a frame where the head is the unit circle."""
     rng, box = head.rng, head.sheet.box
     bearded = skin is not None and rng.random() < 0.55
-    hair = rng.choice((c.GREY, c.GREY, c.BROWN) if bearded else c.HAIRS)
+    hair = rng.choice((c.GREY, c.GREY, c.GREY, c.BROWN) if bearded else c.HAIRS)
     if rng.random() < 0.35:
         for side in SIDES:
             head.shape(oval(side * 1.02, 0.05, 0.2, 0.24), ink, skin)
             head.point(EAR, (side * 1.08, 0.05))
     with box(HEAD):
-        head.shape(oval(0, 0, rng.uniform(0.92, 1.05), 1), ink, skin, pressure=175)
+        head.shape(oval(0, 0, rng.uniform(0.92, 1.05), 1), ink, skin, pressure=200)
     if bearded:
         length = rng.uniform(1.4, 2.1)
         chin = [(0.9, 0.3), (0.8, 0.95), (0.4, length * 0.8), (0, length), (-0.4, length * 0.8), (-0.8, 0.95)]
-        head.shape([*chin, (-0.9, 0.3), (-0.45, 0.42), (0, 0.3), (0.45, 0.42)], hair, hair, pressure=145)
+        head.shape(
+            [*chin, (-0.9, 0.3), (-0.45, 0.42), (0, 0.3), (0.45, 0.42)],
+            hair,
+            None if head.pencil else hair,
+            pressure=145,
+        )
         head.point(BEARD, (0, (0.8 + length) / 2))
     if rng.random() < 0.8:
         with box(HAIR):

@@ -1,5 +1,7 @@
 """What surrounds a god. Single things are drawn in a frame that runs from y = -1 to 1; backdrops in pixels."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from limner.synthetic import children as c
@@ -30,7 +32,7 @@ def twinkle(hand: Hand, palette: c.Palette) -> None:
 def cloud(hand: Hand, palette: c.Palette) -> None:
     with hand.sheet.box(ELEMENTAL):
         fill = hand.rng.choice((None, palette.sky))
-        hand.shape(puff(0, 0, 2, 1, hand.rng.randint(7, 10)), palette.sky, fill, pressure=125)
+        hand.shape(puff(0, 0, 2, 1, hand.rng.randint(8, 11)), c.BLUE, fill, pressure=95)
 
 
 def rainbow(hand: Hand, palette: c.Palette) -> None:
@@ -75,10 +77,13 @@ def flower(hand: Hand, palette: c.Palette) -> None:
 
 def wash(hand: Hand, colour: str, top: float, bottom: float, pressure: int) -> None:
     """Colour a band of the page in overlapping patches, each about as wide as a wrist can swing."""
-    edges = np.linspace(15, hand.sheet.width - 15, 4)
-    for left, right in zip(edges[:-1], edges[1:], strict=True):
-        patch = rectangle(left - 12, top, right + 12, bottom + hand.rng.uniform(-12, 12))
-        hand.shade(patch, colour, pressure, slant=-0.05 if bottom - top > 200 else 0)
+    rng, width = hand.rng, hand.sheet.width
+    seams = [(width * (k + rng.uniform(-0.1, 0.1)), rng.uniform(-0.1, 0.1) * (bottom - top)) for k in (0.33, 0.67)]
+    for (left, left_lean), (right, right_lean) in pairwise([(22, 0.0), *seams, (width - 22, 0.0)]):
+        low = bottom + rng.uniform(-12, 12)
+        patch = [(left + left_lean, top), (right + right_lean + 8, top), (right - right_lean + 8, low)]
+        slant = rng.uniform(-0.08, -0.02) if bottom - top > 200 else 0
+        hand.shade([*patch, (left - left_lean, low)], colour, pressure, slant=slant)
 
 
 def grass(hand: Hand, colour: str, top: float) -> None:
@@ -88,6 +93,14 @@ def grass(hand: Hand, colour: str, top: float) -> None:
     hand.line(c.FOREST, *([(x, y), (x + rng.uniform(-8, 14), y - rng.uniform(22, 44))] for x, y in blades), width=5)
 
 
+def rings(hand: Hand, colours: tuple[str, ...], centre: np.ndarray) -> None:
+    """Circles of light round a centre, in the colours by turns."""
+    for ring in range(hand.rng.randint(4, 7)):
+        radii = 170 + 62 * ring + np.arange(4) * 11
+        loops = [centre + directions(np.linspace(0, 1.03, 60) + hand.rng.random()) * radius for radius in radii]
+        hand.line(colours[ring % len(colours)], *loops, width=12, pressure=175)
+
+
 def beams(hand: Hand, colour: str, centre: np.ndarray) -> None:
     """Wedges of light from a centre to the edges of the page, in yellow and another colour by turns."""
     count = hand.rng.choice((12, 14, 16))
@@ -95,4 +108,4 @@ def beams(hand: Hand, colour: str, centre: np.ndarray) -> None:
         rays = directions((beam + np.linspace(-0.45, 0.45, 4)) / count)
         margins = np.where(rays > 0, np.subtract(hand.sheet.size, 15), 15)
         tips = centre + rays * ((margins - centre) / rays).min(axis=1, keepdims=True)
-        hand.shade([centre, *tips], colour if beam % 2 else c.YELLOW, 150 if beam % 2 else 175, slant=beam / count)
+        hand.shade([centre, *tips], colour if beam % 2 else c.YELLOW, 140 if beam % 2 else 175, slant=beam / count)

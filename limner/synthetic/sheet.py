@@ -14,15 +14,15 @@ Stroke = tuple[np.ndarray, int, int]  # path in pixels, width, pressure from 0 t
 
 LONG_SIDE, SHORT_SIDE = 1100, 780
 GRAIN_SIDE = 1300
-OPACITY = [min(245, round(2.1 * excess)) for excess in range(256)]
+OPACITY = [min(245, round(1.9 * excess)) for excess in range(256)]
 
 
 @cache
 def _grain() -> Image.Image:
     """The pressure that each spot needs before it takes colour: fine tooth, and broad swells for an uneven hand."""
     rng = np.random.default_rng(0)
-    grain = np.full((GRAIN_SIDE, GRAIN_SIDE), 92, np.float32)
-    for cell, strength in ((2, 40), (4, 16), (45, 12)):
+    grain = np.full((GRAIN_SIDE, GRAIN_SIDE), 90, np.float32)
+    for cell, strength in ((2, 33), (4, 13), (45, 12)):
         noise = rng.standard_normal((GRAIN_SIDE // cell, GRAIN_SIDE // cell), np.float32)
         grain += strength * np.asarray(Image.fromarray(noise).resize(grain.shape, Image.Resampling.BICUBIC))
     return Image.fromarray(grain.clip(0, 255).astype(np.uint8))
@@ -42,12 +42,14 @@ class Sheet:
         reach = max(width for _, width, _ in strokes) / 2 + 2
         corners = np.array([points.min(axis=0) - reach, points.max(axis=0) + reach]).clip(0, self.size).astype(int)
         left, top, right, bottom = corners.ravel().tolist()
-        if left == right or top == bottom:
-            return
         pressure = Image.new("L", (right - left, bottom - top))
         draw = ImageDraw.Draw(pressure)
         for path, width, force in strokes:
-            draw.line((path - corners[0]).ravel().tolist(), force, width)
+            xy = (path - corners[0]).ravel().tolist()
+            draw.line(xy, force, width)
+            if width > 6:  # Pillow cuts a line off square, and a crayon's tip is round
+                draw.circle(xy[:2], width / 2 - 1, force)
+                draw.circle(xy[-2:], width / 2 - 1, force)
         if soft:
             pressure = pressure.filter(ImageFilter.BoxBlur(0.7))
         x, y = self.rng.randrange(GRAIN_SIDE - LONG_SIDE), self.rng.randrange(GRAIN_SIDE - LONG_SIDE)
@@ -72,6 +74,6 @@ class Sheet:
     def photograph(self) -> None:
         """Tint the paper and light it unevenly."""
         tint = self.rng.choice([(255, 249, 232), (252, 246, 238), (243, 247, 255)])
-        light = np.array([self.rng.uniform(0.86, 1) for _ in range(4)]).reshape(2, 2, 1) * tint
+        light = np.array([self.rng.uniform(0.89, 1) for _ in range(4)]).reshape(2, 2, 1) * tint
         lighting = Image.fromarray(light.astype(np.uint8)).resize(self.size, Image.Resampling.BILINEAR)
         self.image = ImageChops.multiply(self.image, lighting)

@@ -11,6 +11,7 @@ from limner.synthetic.shapes import oval, rotation
 from limner.synthetic.sheet import Sheet, Stroke
 
 GRAPHITE = "#48484a"
+FIRM = 230  # the pressure of an outline, out of 255
 STEP = 7  # pixels between the points of a line
 
 
@@ -35,8 +36,8 @@ class Hand:
         x, y = self._pixels(where).clip(0, np.subtract(self.sheet.size, 1))
         self.sheet.marks.append({"item": item, "x": round(x), "y": round(y)})
 
-    def line(self, colour: str, *paths: ArrayLike, width: int = 6) -> None:
-        self._trace(colour, [self._wobble(self._pixels(path)) for path in paths], width)
+    def line(self, colour: str, *paths: ArrayLike, width: int = 6, pressure: int = FIRM) -> None:
+        self._trace(colour, [self._wobble(self._pixels(path)) for path in paths], width, pressure)
 
     def dot(self, colour: str, x: float, y: float, radius: float) -> None:
         spiral = np.concatenate([oval(x, y, radius * k, radius * k) for k in (1, 0.6, 0.25)])
@@ -52,9 +53,14 @@ class Hand:
         if edge or self.pencil:
             self._trace(edge or GRAPHITE, [path], 5)
 
+    def spare(self, outline: ArrayLike) -> None:
+        """Leave a ragged patch of bare paper in the background."""
+        path = self._wobble(self._pixels(outline))
+        self.sheet.spare(path + [(self.rng.gauss(0, 5), self.rng.gauss(0, 3)) for _ in path])
+
     def shade(self, outline: ArrayLike, colour: str, pressure: int, *, slant: float = -0.03) -> None:
         """Broad strokes with the side of the crayon, over what is there."""
-        self._scribble(self._pixels(outline), colour, pressure, slant + self.rng.uniform(-0.015, 0.015), 15)
+        self._scribble(self._pixels(outline), colour, pressure, slant + self.rng.uniform(-0.015, 0.015), 13)
 
     def _pixels(self, points: ArrayLike) -> np.ndarray:
         return self.origin + np.asarray(points) @ self.axes
@@ -67,12 +73,12 @@ class Hand:
         waves = np.sin(along[:, None] / (47, 59, 13, 17) + phases)
         return even + self.clumsiness * min(1, travelled[-1] / 220) * (waves[:, :2] + 0.3 * waves[:, 2:])
 
-    def _trace(self, colour: str, paths: list[np.ndarray], width: int) -> None:
+    def _trace(self, colour: str, paths: list[np.ndarray], width: int, pressure: int = FIRM) -> None:
         strokes: list[Stroke] = []
         if self.pencil:
             colour, width = GRAPHITE, 3
             strokes = [(self._wobble(path), 2, 165) for path in paths]  # a sketcher goes over each line twice
-        strokes += [(path, width, self.rng.randint(200, 245)) for path in paths]
+        strokes += [(path, width, pressure + self.rng.randint(-22, 22)) for path in paths]
         self.sheet.rub(strokes, colour, soft=True)
 
     def _scribble(self, outline: np.ndarray, colour: str, pressure: int, slant: float, width: int) -> None:
