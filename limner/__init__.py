@@ -1,0 +1,56 @@
+"""Measure and cluster children's drawings.
+
+    table = limner.extract_features("scans/")
+    result = limner.cluster(table, blocks=["colour", "gravity"])
+    limner.write_results(result, table, "results/")
+
+Each name is imported when it is first used, so that `import limner` is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from limner.clustering import Clustering, balanced_composition
+    from limner.clustering.notebook import cluster
+    from limner.errors import InputError
+    from limner.extraction import extract_features
+    from limner.feature_table import FeatureTable
+    from limner.images import read_image
+    from limner.pixels import measure
+    from limner.report import methods_paragraph, write_results
+
+_MODULES = {
+    "Clustering": "clustering",
+    "FeatureTable": "feature_table",
+    "InputError": "errors",
+    "balanced_composition": "clustering",
+    "cluster": "clustering.notebook",
+    "extract_features": "extraction",
+    "measure": "pixels",
+    "methods_paragraph": "report",
+    "read_image": "images",
+    "write_results": "report",
+}
+__all__ = [
+    "Clustering",
+    "FeatureTable",
+    "InputError",
+    "balanced_composition",
+    "cluster",
+    "extract_features",
+    "measure",
+    "methods_paragraph",
+    "read_image",
+    "write_results",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'limner' has no attribute {name!r}")
+    return getattr(import_module(f"limner.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

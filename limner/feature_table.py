@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from limner.blocks import BLOCKS
+from limner.blocks import BLOCKS, COLUMN_LABELS
 from limner.errors import InputError
 from limner.recipes import RECIPES, Recipe
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KNOWN_COLUMNS = ("drawing", "recipe", "colours_used", *(name for block in BLOCKS.values() for name in block.columns))
+KNOWN_COLUMNS = ("drawing", "recipe", *COLUMN_LABELS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,13 @@ class FeatureTable:
 
     def __repr__(self) -> str:
         return f"<FeatureTable: {len(self)} drawings, {len(self.columns)} features, recipe {self.recipe}>"
+
+    @classmethod
+    def of(cls, features: "FeatureTable | pd.DataFrame | Path | str") -> "FeatureTable":
+        """A feature table from whichever form it comes in."""
+        if isinstance(features, FeatureTable):
+            return features
+        return cls.read(features) if isinstance(features, Path | str) else cls.from_dataframe(features)
 
     @classmethod
     def read(cls, path: Path | str) -> "FeatureTable":
@@ -94,7 +101,7 @@ class FeatureTable:
 
 
 def is_feature(column: str) -> bool:
-    return column == "colours_used" or any(column in block.columns_in([column]) for block in BLOCKS.values())
+    return column in COLUMN_LABELS or any(column in block.columns_in([column]) for block in BLOCKS.values())
 
 
 def _usual_prefix(header: str) -> str:

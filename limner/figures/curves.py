@@ -1,0 +1,66 @@
+"""The two rules for the number of clusters, as curves."""
+
+from collections.abc import Mapping
+from math import inf, log10
+
+from limner.clustering import Clustering
+from limner.clustering.choice import HARTIGAN_THRESHOLD
+from limner.figures.style import ACCENT, MUTED, Figure, axis, figure
+
+
+def silhouette_figure(result: Clustering) -> Figure:
+    return _curve(result.silhouette, result.silhouette_choice, "Mean silhouette", ".3f", rangemode="tozero")
+
+
+def hartigan_figure(result: Clustering) -> Figure:
+    """On a log scale, since the index falls from thousands to the threshold of 10. Zero and infinity are gaps."""
+    index = {c: value if 0 < value < inf else None for c, value in result.hartigan.items()}
+    drawn = [HARTIGAN_THRESHOLD, *filter(None, index.values())]
+    frame = [log10(min(drawn)) - 0.2, log10(max(drawn)) + 0.2]
+    ticks = [
+        digit * 10.0**power for power in range(-2, 9) for digit in ((1, 2, 5) if frame[1] - frame[0] < 3 else (1,))
+    ]
+    curve = _curve(index, result.hartigan_choice, "Hartigan’s index", ",.1f", type="log", range=frame, tickvals=ticks)
+    curve["layout"]["shapes"] = [
+        {
+            "type": "line",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": HARTIGAN_THRESHOLD,
+            "y1": HARTIGAN_THRESHOLD,
+            "line": {"color": MUTED, "width": 1, "dash": "dash"},
+            "label": {"text": "threshold", "textposition": "start", "font": {"color": MUTED, "size": 12}},
+        }
+    ]
+    return curve
+
+
+def _curve(values: Mapping[int, float | None], choice: int, title: str, digits: str, **scale: object) -> Figure:
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(values),
+        "y": list(values.values()),
+        "line": {"color": ACCENT, "width": 2},
+        "marker": {
+            "size": [14 if c == choice else 7 for c in values],
+            "color": [ACCENT if c == choice else "#fff" for c in values],
+            "opacity": 1,
+            "line": {"color": ACCENT, "width": 2},
+        },
+        "cliponaxis": False,
+        "hovertemplate": f"%{{x}} clusters: %{{y:{digits}}}<extra></extra>",
+    }
+    return figure(
+        [trace],
+        height=280,
+        xaxis=axis(
+            "Number of clusters",
+            range=[min(values) - 0.5, max(values) + 0.5],
+            dtick=1 if len(values) <= 15 else 2,
+            showgrid=False,
+            fixedrange=True,
+        ),
+        yaxis=axis(title, fixedrange=True, **scale),
+    )

@@ -1,0 +1,126 @@
+"""What the clusters and the axes are made of."""
+
+from typing import Any
+
+import numpy as np
+
+from limner.blocks import COLOURS, column_label
+from limner.clustering import Clustering, Composition
+from limner.clustering.geometry import varies
+from limner.figures.style import DIVERGING, INK, MUTED, PALETTE, Figure, axis, cluster_colour, figure, plain
+
+MOST_FEATURES = 40
+MOST_AXES = 4
+CRAYONS = dict(
+    zip(
+        COLOURS,
+        ("#e03c3c", "#f29a38", "#f5dc45", "#4caf50", "#4dd9e0", "#3578d8", "#8a4fd0", "#e957d4", "#6b6b6b", "#fff"),
+        strict=True,
+    )
+)
+
+
+def profile_figure(result: Clustering, clusters: int | None = None) -> Figure:
+    """Each feature's mean in each cluster, shaded by its distance from the overall mean in standard deviations."""
+    profiles = result.profiles(clusters)
+    scores, texts = {}, {}
+    for name, values in result.features.items():
+        means = np.array(profiles[name])
+        scores[name] = (means - values.mean()) / values.std() if len(values) and varies(values) else means * 0
+        digits = ".1%" if name.startswith("colour_") else ",.0f" if np.any(np.abs(means) >= 100) else "#.3g"
+        texts[name] = ["" if np.isnan(mean) else format(mean, digits) for mean in means]
+    columns = [
+        f'<span style="color:{cluster_colour(label)}">●</span> {label}'
+        for label in range(1, (clusters or result.clusters) + 1)
+    ]
+    return _heat_map(scores, texts, columns, "Cluster", limit=2, scale="SD from<br>the mean")
+
+
+def correlation_figure(result: Clustering) -> Figure:
+    """How each feature correlates with the first axes."""
+    values = {name: np.array(row[:MOST_AXES]) for name, row in result.axis_correlations.items()}
+    texts = {name: [f"{r:z.2f}" for r in row] for name, row in values.items()}
+    columns = [f"{index} ({share:.0%})" for index, share in enumerate(result.inertia_shares[:MOST_AXES], 1)]
+    return _heat_map(values, texts, columns, "Axis (share of the inertia)", limit=1, scale="r")
+
+
+def colour_figure(result: Clustering, clusters: int | None = None) -> Figure:
+    """Each cluster's mean colour shares, for a run that has the colour block."""
+    profiles = result.profiles(clusters)
+    bars = [
+        _bar(column_label(f"colour_{colour}"), np.nan_to_num(profiles[f"colour_{colour}"]).tolist(), crayon, ".1%")
+        for colour, crayon in CRAYONS.items()
+        if f"colour_{colour}" in profiles
+    ]
+    return _stacked(bars, clusters or result.clusters, "Mean share", tickformat=".0%")
+
+
+def composition_figure(composition: Composition, *, balanced: bool = True) -> Figure:
+    """Each cluster's make-up by one variable: balanced shares, or raw counts with the unknown ones."""
+    table = composition.shares if balanced else composition.counts
+    digits = ".0%" if balanced else ",d"
+    # From the far end of the palette, so that a group is not taken for a cluster.
+    bars = [
+        _bar(str(group), [row[index] for row in table], PALETTE[-1 - index % len(PALETTE)], digits)
+        for index, group in enumerate(composition.groups)
+    ]
+    if not balanced and any(composition.unknown):
+        bars.append(_bar("Unknown", composition.unknown, "#fff", digits))
+    return _stacked(bars, len(table), "Share, balanced for group size" if balanced else "Drawings", tickformat=digits)
+
+
+def _bar(name: str, values: list[Any], colour: str, digits: str) -> dict[str, Any]:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": plain(name),
+        "x": values,
+        "y": [f"Cluster {label}" for label in range(1, len(values) + 1)],
+        "marker": {"color": colour, "line": {"color": MUTED if colour == "#fff" else "#fff", "width": 0.5}},
+        "hovertemplate": f"%{{y}}<br>{plain(name)}: %{{x:{digits}}}<extra></extra>",
+    }
+
+
+def _stacked(bars: list[dict[str, Any]], clusters: int, title: str, **scale: Any) -> Figure:
+    return figure(
+        bars,
+        height=150 + 32 * clusters,
+        barmode="stack",
+        xaxis=axis(title, fixedrange=True, **scale),
+        yaxis=axis(type="category", autorange="reversed", fixedrange=True, ticklabelstandoff=8),
+        showlegend=True,
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "traceorder": "normal", "maxheight": 120},
+    )
+
+
+def _heat_map(
+    values: dict[str, np.ndarray], texts: dict[str, list[str]], columns: list[str], title: str, limit: int, scale: str
+) -> Figure:
+    """A row per feature. Of very many features, the strongest are kept."""
+    shades = {name: np.nan_to_num(row).round(3) for name, row in values.items()}
+    strongest = sorted(shades, key=lambda name: -np.abs(shades[name]).max())[:MOST_FEATURES]
+    names = [name for name in shades if name in strongest]
+    trace = {
+        "type": "heatmap",
+        "x": columns,
+        "z": [shades[name].tolist() for name in names],
+        "text": [[text.replace("-", "−") for text in texts[name]] for name in names],
+        "texttemplate": "%{text}" if len(columns) <= 15 else "",
+        "textfont": {"color": INK, "size": 12},
+        "colorscale": DIVERGING,
+        "zmin": -limit,
+        "zmax": limit,
+        "xgap": 2,
+        "ygap": 2,
+        "colorbar": {"title": {"text": scale}, "thickness": 10, "outlinewidth": 0, "lenmode": "pixels", "len": 130},
+        "hovertemplate": "%{text}<extra></extra>",
+    }
+    fixed = {"showgrid": False, "zeroline": False, "ticks": "", "fixedrange": True, "tickfont": {"color": INK}}
+    # Rows are numbered and then labelled, because two features can have the same label.
+    rows = {"tickvals": list(range(len(names))), "ticktext": [plain(column_label(name)) for name in names]}
+    return figure(
+        [trace],
+        height=max(170, 80 + 27 * len(names)),
+        xaxis=axis(title, type="category", side="top", **fixed),
+        yaxis=axis(autorange="reversed", ticklabelstandoff=8, **rows, **fixed),
+    )
