@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 # What R, pandas, SPSS, Stata, Excel and people put where a number is missing, in lower case.
-MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "—", "?"})
+MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", ".", "-", "–", "—", "?"})
 
 _PLAIN = str.maketrans("−’\u00a0\u202f\u2009", "-'   ")
 _SPELLINGS = {

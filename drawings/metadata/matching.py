@@ -1,0 +1,82 @@
+"""Finding the drawing that each row names."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from drawings.metadata.rows import Row, merge
+
+Id = TypeVar("Id", bound=Hashable)
+Parts = tuple[str, ...]
+
+EXTENSION = re.compile(r"\.(?:jpe?g|jfif|mpo|png|tiff?|webp|bmp|gif|pdf|hei[cf])$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Matches(Generic[Id]):
+    """Each ambiguous row comes with the drawings that it could mean, or the first ten of them."""
+
+    matched: dict[Id, Row]
+    unmatched: list[Row]
+    ambiguous: list[tuple[Row, list[Id]]]
+
+
+def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
+    """Match rows to stored file names. Either may lack the other's folders or extension, but not contradict them.
+
+    Rows that name one drawing are merged, and it is an InputError if they disagree.
+    """
+    indexes = [_Index(names, spell) for spell in (_composed, _caseless)]
+    claims = defaultdict(list)
+    matches: Matches[Id] = Matches({}, [], [])
+    for row in rows:
+        found = next(filter(None, (index.find(row.file) for index in indexes)), [])
+        if len(found) == 1:
+            claims[found[0]].append(row)
+        elif found:
+            matches.ambiguous.append((row, found[:10]))
+        else:
+            matches.unmatched.append(row)
+    for drawing, claimants in claims.items():
+        folders = [_parts(_caseless(row.file))[:-1] for row in claimants]
+        longest = max(folders, key=len)
+        if all(folder == longest[len(longest) - len(folder) :] for folder in folders):
+            matches.matched[drawing] = merge(claimants)
+        else:
+            # Such as a/1.jpg and b/1.jpg, when 1.jpg was stored without its folder.
+            matches.ambiguous.extend((row, [drawing]) for row in claimants)
+    return matches
+
+
+class _Index(Generic[Id]):
+    """Drawings by their whole path and by each tail of it, with and without the extension."""
+
+    def __init__(self, names: Mapping[Id, str], spell: Callable[[str], str]) -> None:
+        self.spell = spell
+        self.whole: dict[Parts, list[Id]] = defaultdict(list)
+        self.tails: dict[Parts, list[Id]] = defaultdict(list)
+        for drawing, name in names.items():
+            for parts in {_parts(spell(name)), _parts(EXTENSION.sub("", spell(name)))}:
+                self.whole[parts].append(drawing)
+                for start in range(1, len(parts)):
+                    self.tails[parts[start:]].append(drawing)
+
+    def find(self, name: str) -> list[Id]:
+        parts = _parts(self.spell(name))
+        shorter = (self.whole.get(parts[start:]) for start in range(1, len(parts)))
+        return self.whole.get(parts) or self.tails.get(parts) or next(filter(None, shorter), [])
+
+
+def _parts(name: str) -> Parts:
+    return tuple(part for part in map(str.strip, re.split(r"[/\\]", name)) if part not in ("", "."))
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _caseless(name: str) -> str:
+    return _composed(_composed(name).casefold())

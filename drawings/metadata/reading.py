@@ -1,0 +1,82 @@
+"""Reading a table of metadata into rows of typed values."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from drawings.metadata.ages import read_ages
+from drawings.metadata.choices import Choices
+from drawings.metadata.columns import HEADERS, Column, assign_roles, variable_key
+from drawings.metadata.rows import Row, merge
+from drawings.metadata.values import (
+    read_categories,
+    read_countries,
+    read_permissions,
+    read_sexes,
+    read_variable,
+    variable_type,
+)
+from limner.errors import InputError
+from limner.tables import MAX_ROWS, Table, read_table
+
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Metadata:
+    columns: list[Column]
+    rows: list[Row]
+    warnings: list[str]
+
+
+def read_metadata(source: Path | bytes, *, choices: Choices | None = None, max_rows: int = MAX_ROWS) -> Metadata:
+    """Raises `Question` where the table can be read in more than one way and `choices` does not say which."""
+    choices = choices or Choices()
+    table = read_table(source, expect=[*chain(*HEADERS.values()), *choices.roles], max_rows=max_rows)
+    if not len(table):
+        raise InputError("The table has a header but no rows.")
+    warnings: list[str] = []
+    roles = assign_roles(table, choices, warnings)
+    headers = {role: header for header, role in roles.items()}
+    standard = _standard_values(table, headers, choices, warnings)
+
+    columns = []
+    variables: dict[str, list[Any]] = {}
+    for header, role in roles.items():
+        cells = table.column(header)
+        examples = [] if role in ("birth_date", "ignored") else islice(filter(None, dict.fromkeys(cells)), _EXAMPLES)
+        column = Column(header, role, None, None, list(examples))
+        if role in ("variable", "drawing_date"):
+            column.key = variable_key(header, set(variables))
+            column.type = choices.types.get(header) or variable_type(cells)
+            variables[column.key] = read_variable(table, header, column.type, choices, warnings)
+        columns.append(column)
+
+    by_file = defaultdict(list)
+    for index, file in enumerate(table.column(headers["file"])):
+        values = {name: column[index] for name, column in standard.items()}
+        values["variables"] = {key: column[index] for key, column in variables.items()}
+        by_file[file].append(Row(table.line(index), file, values))
+    if unnamed := by_file.pop("", None):
+        lines = ", ".join(str(row.line) for row in unnamed[:10]) + ("…" if len(unnamed) > 10 else "")
+        warnings.append(f"Rows with no file name were left out: line {lines} ({len(unnamed):,} in all).")
+    return Metadata(columns, [merge(rows) for rows in by_file.values()], warnings)
+
+
+def _standard_values(
+    table: Table, headers: dict[str, str], choices: Choices, warnings: list[str]
+) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
+    if "country" in headers:
+        values["country"] = read_countries(table, headers["country"], choices, warnings)
+    if "sex" in headers:
+        values["sex"] = read_sexes(table, headers["sex"], choices)
+    if ages := read_ages(table, headers, choices, warnings):
+        values["age"] = ages
+    if "context" in headers:
+        values["context"] = read_categories(table, headers["context"], warnings)
+    if "publishable" in headers:
+        values["publishable"] = read_permissions(table, headers["publishable"])
+    return values
