@@ -4,7 +4,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from limner.errors import InputError
 
@@ -13,6 +13,8 @@ SIGNATURES = {"JPEG": b"\xff\xd8", "PNG": b"\x89PNG", "TIFF": (b"II*", b"MM\0*")
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1")
 PREVIEW_OR_MASK = 0b101
 QUARTER_TURNS = (5, 6, 7, 8)
+# Real colour profiles pass the megabyte at which Pillow refuses a PNG.
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 16 * 2**20)
 
 
 class RasterPages:

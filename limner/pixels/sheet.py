@@ -1,48 +1,140 @@
 """One drawing's pixels, read once for all the blocks."""
 
+import math
+from functools import cached_property
+
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from limner.blocks import BLOCKS, COLOURS, Values
-from limner.pixels.codes import MARKED, look_up
-from limner.recipes import DEFAULT_RECIPE, Recipe
+from limner.blocks import BLOCKS, COLOURS, FORM_LABELS, Values
+from limner.errors import InputError
+from limner.pixels.codes import BARE_PAPER, MARKED, Tally, colours_of, look_up
+from limner.pixels.form import FORM_SIDE, entropy_of, form
+from limner.pixels.palette import Rgb
+from limner.pixels.paper import Paper, find_paper
+from limner.pixels.specks import is_blank
+from limner.pixels.strips import evened, strips
+from limner.recipes import DEFAULT_RECIPE, RECIPES, Recipe
 
-STRIP_PIXELS = 2**16
+PRESENCE_SIDE = 320
+MOST_SPECKS = 0.03
+"""Specks never cover more of a page than this."""
 
 
 class Sheet:
+    """Measures an image from `read_image`, which it never alters. Each block's method gives its columns."""
+
     def __init__(self, image: Image.Image, *, recipe: Recipe = DEFAULT_RECIPE) -> None:
+        if recipe not in RECIPES:
+            raise InputError(f"There is no recipe called “{recipe}”. Choose {' or '.join(RECIPES)}.", "recipe")
+        if image.mode != "RGB":
+            raise InputError(f"The image's mode is {image.mode}, not RGB. Open it with limner.images.read_image.")
         self.image = image
-        width, height = image.size
-        self.codes = np.empty((height, width), np.uint16)
-        rows = max(1, STRIP_PIXELS // width)
-        for top in range(0, height, rows):
-            strip = image.crop((0, top, width, min(top + rows, height))).tobytes("raw", "RGBX")
-            look_up(np.frombuffer(strip, np.uint8).reshape(-1, width, 4), recipe, self.codes[top : top + rows])
-        self._counts = np.bincount(self.codes.ravel(), minlength=2**16).reshape(2, 128, 256)
-        self._marked = self.codes >= MARKED
+        self.recipe = recipe
+        self._white = self._paper.white if recipe == "corrected" else None
+        self._codes = np.empty((image.height, image.width), np.uint16)
+        self._tally = Tally(*image.size)
+        for rows, pixels in strips(image, self._white):
+            look_up(pixels, recipe, self._codes[rows])
+            self._tally.add(rows, self._codes[rows])
+        if recipe == "corrected" and 0 < self._tally.coverage < MOST_SPECKS and is_blank(self.mask("marked")):
+            self._tally = Tally(*image.size)
+        if recipe == "corrected" and self.blank:
+            self._codes.fill(BARE_PAPER)
+            self._tally = Tally.of_bare_paper(*image.size)
+
+    @property
+    def blank(self) -> bool:
+        return self._tally.coverage == 0
+
+    @property
+    def evened(self) -> bool:
+        """Whether the paper was corrected."""
+        return self._white is not None
+
+    @property
+    def paper_tone(self) -> Rgb | None:
+        """The bare paper's colour before any correction, or None where none shows."""
+        return self._paper.tone
 
     def colour(self) -> Values:
-        return {f"colour_{name}": int(self._counts[:, place].sum()) for place, name in enumerate(COLOURS, 1)}
+        """Each colour's count of pixels, whether it is present, and how many are."""
+        counts = {f"colour_{colour}": int(count) for colour, count in zip(COLOURS, self._tally.colours, strict=True)}
+        width, height = fitted(self.image.size, PRESENCE_SIDE)
+        sampled = self._codes[np.ix_(_centres(self.image.height, height), _centres(self.image.width, width))]
+        colours = np.pad(colours_of(sampled), 1, mode="edge")
+        present = {
+            f"has_{colour}": int(_survives_median(colours == index))
+            for index, colour in enumerate(COLOURS)
+            if colour != "white"
+        }
+        return {**counts, **present, "colours_used": sum(present.values())}
+
+    def colours_in(self, x: float, y: float, width: float, height: float) -> dict[str, int]:
+        """Each colour's count among the pixels whose centres lie in a box. The box may run off the page."""
+        if not all(map(math.isfinite, (x, y, width, height))) or min(width, height) < 0:
+            raise InputError("A box needs a finite position, and a width and height that are not negative.")
+        left, right, top, bottom = (max(0, math.ceil(edge - 0.5)) for edge in (x, x + width, y, y + height))
+        colours = colours_of(self._codes[top:bottom, left:right])
+        return {f"colour_{colour}": int(np.count_nonzero(colours == index)) for index, colour in enumerate(COLOURS)}
 
     def gravity(self) -> Values:
-        if not self._marked.any():
+        if self.blank:
             return dict.fromkeys(BLOCKS["gravity"].columns)
-        y, x = np.nonzero(self._marked)
+        (x, variance_x), (y, variance_y) = map(_moments, (self._tally.per_column, self._tally.per_row))
         return {
-            "gravity_x": float(x.mean() + 0.5) / self.image.width,
-            "gravity_y": float(y.mean() + 0.5) / self.image.height,
-            "gravity_inertia": float(x.var() + y.var()) / min(self.image.size) ** 2,
+            "gravity_x": (x + 0.5) / self.image.width,
+            "gravity_y": (y + 0.5) / self.image.height,
+            "gravity_inertia": (variance_x + variance_y) / min(self.image.size) ** 2,
         }
 
     def entropy(self) -> Values:
-        shares = self._counts.sum(axis=(0, 1)) / self.codes.size
-        shares = shares[shares > 0]
-        return {"entropy": float(shares @ np.log2(1 / shares))}
+        return {"entropy": entropy_of(self._tally.greys)}
 
     def coverage(self) -> Values:
-        return {"coverage": float(self._marked.mean())}
+        return {"coverage": self._tally.coverage}
 
     def form(self) -> Values:
-        y, x = np.nonzero(self._marked)
-        return {"form_box": float((np.ptp(x) + 1) * (np.ptp(y) + 1) / self.codes.size) if x.size else None}
+        size = fitted(self.image.size, FORM_SIDE)
+        density = np.asarray(self.density("marked", size)) / 255
+        return form(self.picture(size), density) if density.any() else dict.fromkeys(FORM_LABELS)
+
+    def mask(self, name: str) -> NDArray[np.bool_]:
+        """Which pixels are "marked", or are of one of `COLOURS`, at full size."""
+        return self._codes >= MARKED if name == "marked" else colours_of(self._codes) == COLOURS.index(name)
+
+    def density(self, name: str, size: tuple[int, int]) -> Image.Image:
+        """A mask at another size, from 0 where none of it is to 255 where it is solid."""
+        return Image.fromarray(self.mask(name).view(np.uint8) * 255).resize(size, Image.Resampling.HAMMING)
+
+    def picture(self, size: tuple[int, int]) -> Image.Image:
+        """The drawing as it was measured, at another size."""
+        return evened(self.image.resize(size, Image.Resampling.HAMMING), self._white)
+
+    @cached_property
+    def _paper(self) -> Paper:
+        return find_paper(self.image)
+
+
+def fitted(size: tuple[int, int], long_side: int) -> tuple[int, int]:
+    width, height = (max(1, round(side * long_side / max(size))) for side in size)
+    return width, height
+
+
+def _centres(length: int, count: int) -> NDArray[np.intp]:
+    return (2 * np.arange(count) + 1) * length // (2 * count)
+
+
+def _survives_median(padded: NDArray[np.bool_]) -> bool:
+    """A 3×3 median keeps a pixel of a mask where five of the nine are set."""
+    ones = padded.view(np.uint8)
+    threes = ones[:-2] + ones[1:-1] + ones[2:]
+    return bool((threes[:, :-2] + threes[:, 1:-1] + threes[:, 2:]).max() >= 5)
+
+
+def _moments(counts: NDArray[np.int64]) -> tuple[float, float]:
+    """The mean and the population variance of an index, each value of which occurs `counts` times."""
+    indices = np.arange(counts.size)
+    mean = np.average(indices, weights=counts)
+    return float(mean), float(np.average((indices - mean) ** 2, weights=counts))
