@@ -63,7 +63,8 @@ def read_dates(table: Table, header: str, choices: Choices) -> list[date | None]
         readings = _date_readings(cell)
         days = {day for order, day in readings.items() if order in orders or not orders}
         if not days:
-            raise InputError("is not a date, or has its day and month the other way round. Write it like 2015-04-23")
+            problem = "has its day and month the other way round from the rest" if readings else "is not a date"
+            raise InputError(f"{problem}. Write it like 2015-04-23, or format the column as dates in the spreadsheet")
         if len(days) > 1:
             labels = {order: f"{day.day} {day:%B %Y}" for order, day in readings.items()}
             raise Question(

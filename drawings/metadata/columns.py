@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from drawings.metadata.cells import is_date, present
 from drawings.metadata.choices import ROLES, Choices, Option, Question
 from drawings.metadata.matching import EXTENSION
-from limner.blocks import BLOCKS
 from limner.errors import InputError
+from limner.feature_table import is_feature
 from limner.tables import Table, fold
 
 # Where a table has several of one role's headers, the earliest here wins.
@@ -27,7 +28,8 @@ _SPELLINGS = {
     "age_months": "age months, age in months, age month, age mos, age mo, age mths, age m, months, age mois, "
     "age en mois, alter monate, alter in monaten, monate, meses",
     "age_span": "age span, age span months",
-    "birth_date": "date of birth, birth date, dob, birthday, birth, born, date de naissance, naissance, geburtsdatum, "
+    "birth_date": "date of birth, birth date, dob, birthday, child dob, child birth date, child date of birth, "
+    "child's date of birth, bdate, date born, date de naissance, geburtsdatum, "
     "fecha de nacimiento, data de nascimento, geboortedatum, doğum tarihi, дата рождения, 生年月日",
     "drawing_date": "drawing date, date of drawing, date drawn, drawn on, drawn, test date, date of test, "
     "testing date, date tested, session date, collection date, date of collection, date collected, date du dessin, "
@@ -36,13 +38,12 @@ _SPELLINGS = {
     "publishable": "publishable, may publish, can publish, consent to publish, publication consent, publiable",
 }
 HEADERS = {role: names.split(", ") for role, names in _SPELLINGS.items()}
-_BIRTH = re.compile("birth|bday|dob|born|naiss|geb|nacim|nasc|dogum|рожд|生年")
+_BIRTH = re.compile("birth|bday|bdate|dob|born|naiss|geburt|geboort|nacim|nasc|dogum|рожд|生年")
 
 # Columns of Limner's own tables, which no variable may be named after.
 _DERIVED = frozenset({"id", "age_group", "recipe", "width", "height", "excluded", "exclusion", "page"})
-_RESERVED = {*ROLES, *_DERIVED, "drawing", "variables", "cluster", "task", "annotator", "item", "status", "x", "y"} - {
-    "drawing_date"
-}
+_STANDARD = {*ROLES} - {"drawing_date", "variable", "ignored"}
+_RESERVED = {*_STANDARD, *_DERIVED, "drawing", "variables", "cluster", "task", "annotator", "item", "status", "x", "y"}
 _KEY_LENGTH = 50
 
 
@@ -74,8 +75,10 @@ def assign_roles(table: Table, choices: Choices, warnings: list[str]) -> dict[st
             found = [header for header in found if header in by_content] or found or by_content[:1]
         elif role == "birth_date":
             # Whatever such a column is called, it must not end up as a variable.
-            found += [h for h in free if _BIRTH.search(free[h]) and any(map(is_date, table.column(h)))]
-            roles |= dict.fromkeys(found, "ignored")
+            births = [header for header in free if _BIRTH.search(free[header]) and _holds_dates(table, header)]
+            roles |= dict.fromkeys(found + births, "ignored")
+            # One that is not called by a usual name may be a parent's.
+            warnings += [f"“{h}” was ignored, as dates of birth are not kept." for h in births if h not in found[:1]]
         elif role in ("country", "sex", "age") and len(found) > 1 and not chosen:
             warnings.append(f"“{found[0]}” gives the {role}, and “{found[1]}” is kept as another variable.")
         if found and not chosen:
@@ -90,11 +93,11 @@ def assign_roles(table: Table, choices: Choices, warnings: list[str]) -> dict[st
     }
 
 
-def variable_key(header: str, taken: frozenset[str] | set[str] = frozenset()) -> str:
+def variable_key(header: str, taken: Collection[str] = ()) -> str:
     """Lower-case letters of any script, digits and single underscores. It is never a standard name, nor in `taken`."""
     text = unicodedata.normalize("NFKC", header).lower().replace("i\u0307", "i")
     words = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in text).split()
-    key = "_".join(words)[:_KEY_LENGTH].rstrip("_") or "variable"
+    key = "_".join(words)[:_KEY_LENGTH].rstrip("_") or "unnamed"
     if key in _RESERVED or _is_feature(key) or re.fullmatch(r"\d.*|dim\d+", key):
         key = f"var_{key}"[:_KEY_LENGTH].rstrip("_")
     numbered = (f"{key}_{number}" for number in range(2, len(taken) + 3))
@@ -102,8 +105,12 @@ def variable_key(header: str, taken: frozenset[str] | set[str] = frozenset()) ->
 
 
 def _is_feature(key: str) -> bool:
-    # Embeddings and complexity metrics come in feature tables even where their blocks are not installed.
-    return key.startswith(("embedding_", "complexity_")) or any(key in b.columns_in([key]) for b in BLOCKS.values())
+    return is_feature(key) or key.startswith(("embedding_", "complexity_"))
+
+
+def _holds_dates(table: Table, header: str) -> bool:
+    """Or parts of dates, or dates in a form that Limner does not read."""
+    return bool(re.search("dob|date|datum|day|month|year", fold(header))) or any(map(is_date, table.column(header)))
 
 
 def _holds_file_names(table: Table, header: str) -> bool:

@@ -30,10 +30,12 @@ def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
     Rows that name one drawing are merged, and it is an InputError if they disagree.
     """
     indexes = [_Index(names, spell) for spell in (_composed, _caseless)]
+    bare = _Index({drawing: name for drawing, name in names.items() if not EXTENSION.search(name)}, _caseless)
     claims = defaultdict(list)
     matches: Matches[Id] = Matches({}, [], [])
     for row in rows:
-        found = next(filter(None, (index.find(row.file) for index in indexes)), [])
+        tries = [(index, row.file) for index in indexes] + [(bare, EXTENSION.sub("", row.file))]
+        found = next(filter(None, (index.find(name) for index, name in tries)), [])
         if len(found) == 1:
             claims[found[0]].append(row)
         elif found:

@@ -49,8 +49,8 @@ def read_metadata(source: Path | bytes, *, choices: Choices | None = None, max_r
         examples = [] if role in ("birth_date", "ignored") else islice(filter(None, dict.fromkeys(cells)), _EXAMPLES)
         column = Column(header, role, None, None, list(examples))
         if role in ("variable", "drawing_date"):
-            column.key = variable_key(header, set(variables))
-            column.type = choices.types.get(header) or variable_type(cells)
+            column.key = variable_key(header, variables)
+            column.type = choices.types.get(header) or variable_type(table, header, warnings)
             variables[column.key] = read_variable(table, header, column.type, choices, warnings)
         columns.append(column)
 

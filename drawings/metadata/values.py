@@ -2,8 +2,10 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from drawings.metadata.cells import convert, is_date, known, present, read_dates
@@ -78,7 +80,7 @@ def read_sexes(table: Table, header: str, choices: Choices) -> list[str | None]:
         sex = answers.get(code) or _SEX_WORDS.get(code) or (meanings.pop() if len(meanings) == 1 else None)
         if sex is None:
             raise Question(
-                table.error(cells.index(cell), header, "could stand for either sex"),
+                table.error(cells.index(cell), header, "is not a spelling of sex that Limner can be sure of"),
                 f"What does “{cell}” mean? The words female, male and other are never in doubt.",
                 [
                     Option(answer.title(), replace(choices, sex_codes=choices.sex_codes | {cell: answer}))
@@ -108,22 +110,32 @@ def read_permissions(table: Table, header: str) -> list[bool | None]:
 
 def read_categories(table: Table, header: str, warnings: list[str]) -> list[str | None]:
     """Words that differ only in letter case take their commonest spelling. Codes such as `a` and `A` stay apart."""
-    spellings: dict[str, str] = {}
-    for cell, _ in Counter(table.column(header)).most_common():
-        if len(cell) > 3 and cell.replace(" ", "").isalpha() and spellings.setdefault(cell.lower(), cell) != cell:
-            warnings.append(f"“{cell}” in “{header}” was read as “{spellings[cell.lower()]}”.")
-    return convert(table, header, lambda cell: spellings.get(cell.lower(), cell), keep=present)
+    cells = convert(table, header, lambda cell: " ".join(unicodedata.normalize("NFC", cell).split()), keep=present)
+    usual: dict[str, str] = {}
+    respelt: dict[str | None, str] = {}
+    for cell, _ in Counter(filter(None, cells)).most_common():
+        if len(cell) > 2 and cell.replace(" ", "").isalpha() and usual.setdefault(cell.lower(), cell) != cell:
+            respelt[cell] = usual[cell.lower()]
+    if respelt:
+        changes = ", ".join(f"“{typed}” as “{read}”" for typed, read in islice(respelt.items(), 5))
+        warnings.append(f"Letter case was ignored in “{header}”, which reads {changes}.")
+    return [respelt.get(cell, cell) for cell in cells]
 
 
-def variable_type(cells: list[str]) -> str:
+def variable_type(table: Table, header: str, warnings: list[str]) -> str:
+    cells = table.column(header)
     filled = list(filter(present, cells))
-    distinct = set(filled)
+    distinct = dict.fromkeys(filled)
     values = [cell for cell in distinct if cell.lower() not in MISSING]
-    if values and all(readings(cell) and not _IDENTIFIER.fullmatch(cell) for cell in values):
-        return "number"
-    if values and all(map(is_date, values)):
-        return "date"
-    repeated = len(distinct) <= _FEW_CATEGORIES or len(distinct) <= 0.75 * len(filled)
+    if values and not any(map(_IDENTIFIER.fullmatch, values)):
+        for kind, fits in ("number", readings), ("date", is_date):
+            strays = [cell for cell in values if not fits(cell)]
+            if not strays:
+                return kind
+            if 2 * len(strays) < len(values):
+                problem = f"is not a {kind}, so the whole column is kept as it was typed"
+                warnings.append(str(table.error(cells.index(strays[0]), header, problem)))
+    repeated = len(distinct) <= max(_FEW_CATEGORIES, 0.75 * len(filled))
     return "category" if repeated and all(len(cell) <= _LONGEST_CATEGORY for cell in distinct) else "text"
 
 

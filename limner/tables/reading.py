@@ -3,22 +3,26 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import datetime, time
-from itertools import islice, zip_longest
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median_high
 
 import chardet
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from limner.errors import InputError
-from limner.tables.table import Table, fold
+from limner.tables.numerals import MISSING, readings
+from limner.tables.table import END, Table, fold
+from limner.tables.workbooks import SIGNATURES, sheet_rows, visible_sheets
 from limner.tables.writing import unescape
 
 MAX_ROWS = 500_000
+_MAX_COLUMNS = 16_384
 _TOP = 50  # The header is among this many rows.
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BATCH = 200  # Small enough for a batch's cells to stay in the processor's cache.
+_BLANK = " \t\r\n\u00a0\u3000-"
+_SUMMARIES = frozenset({"total", "totals", "total:", "grand total", "sum", "mean", "average", "median", "sd"})
 
 Row = tuple[int, list[str]]  # The line number and the cells.
 
@@ -29,101 +33,123 @@ def read_table(source: Path | bytes, *, expect: Collection[str] = (), max_rows: 
         data = source if isinstance(source, bytes) else source.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {source!s}: {error.strerror}.") from error
-    expected = {fold(name) for name in expect}
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        return _table(_best_sheet(data, expected), expected, max_rows)
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    if encoding is None:
+    expected = set(map(fold, expect))
+    if data.startswith(SIGNATURES):
+        return _table(_best_sheet(data, expected), expected, max_rows, None)
+    # UTF-7 and HZ are left out because plain ASCII can pass for them.
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=("utf-7", "hz"))
+    if found["encoding"] is None:
         raise InputError("This file is not a table. Save it as CSV, TSV, XLSX, XLS or ODS.")
-    text = data.decode(encoding, errors="replace")
-    separator = max(",\t;|", key=lambda candidate: _fit(text, candidate, expected))
-    return _table(_text_rows(text, separator), expected, max_rows, point_is_decimal=separator == ",")
+
+    def lines() -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(data), found["encoding"], errors="replace", newline="")
+
+    top = [line[:100_000] for line in islice(filter(str.strip, lines()), _TOP)]
+    separator = max(",\t;|", key=lambda candidate: _fit(top, candidate, expected))
+    return _table(_text_rows(lines(), separator), expected, max_rows, separator)
 
 
-def _text_rows(text: str, separator: str) -> Iterator[Row]:
-    # Strict, because an unclosed quotation mark would otherwise swallow the rows after it.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            if any(cells := [unescape(cell.strip()) for cell in cells]):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"Line {line} has a quotation mark that does not enclose a whole cell ({error}).") from error
+def _text_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
+    lines = (line.replace(END, "") for line in lines)
+    number = 1
+    for line in lines:
+        if '"' not in line:  # Splitting is several times faster than the csv module.
+            yield number, line.rstrip("\r\n").split(separator)
+            number += 1
+            continue
+        # Strict, because an unclosed quotation mark would otherwise swallow the rows after it.
+        reader = csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            yield number, next(reader)
+        except csv.Error as error:
+            raise InputError(f"Line {number} has a quotation mark that does not enclose a whole cell.") from error
+        number += reader.line_num
 
 
-def _fit(text: str, separator: str, expected: set[str]) -> tuple[int, int, int]:
-    """How well a separator splits the top of the text: expected headers, then rows of one width, then that width."""
-    top = io.StringIO(text[:100_000], newline="")
-    rows = list(islice(filter(None, csv.reader(top, delimiter=separator, skipinitialspace=True)), _TOP))
+def _fit(top: list[str], separator: str, expected: set[str]) -> tuple[int, int, int]:
+    """How well a separator splits the first lines: expected headers, then rows of one width, then that width."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader(top, delimiter=separator, skipinitialspace=True))
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
     return max((_hits(cells, expected) for cells in rows), default=0), count, width
 
 
 def _best_sheet(data: bytes, expected: set[str]) -> Iterator[Row]:
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            workbook.get_sheet_by_name(sheet.name)
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        ]
-    except CalamineError as error:
-        raise InputError(f"This workbook cannot be read ({error}). Save it again as XLSX or CSV.") from error
-
-    def rows(sheet) -> Iterator[Row]:  # type: ignore[no-untyped-def]
-        for line, values in enumerate(sheet.iter_rows(), 1):
-            if any(cells := [_cell_text(value) for value in values]):
-                yield line, cells
-
-    def fit(sheet) -> int:  # type: ignore[no-untyped-def]
-        return max((_hits(cells, expected) for _, cells in islice(rows(sheet), _TOP)), default=0)
-
-    filled = [sheet for sheet in sheets if sheet.height]
-    return rows(max(filled, key=fit)) if filled else iter(())
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return str(value).strip()
+    """The rows of the first sheet with the most expected headers."""
+    sheets = {sheet.name: sheet for sheet in visible_sheets(data)}
+    tops = {name: top for name, sheet in sheets.items() if (top := _from_header(sheet_rows(sheet), expected))}
+    headers = {name: set(map(fold, top[0][1])) - {""} for name, top in tops.items()}
+    if not headers:
+        return iter(())
+    best = max(headers, key=lambda name: (len(headers[name] & expected), len(headers[name]) > 1))
+    for name, header in headers.items():
+        if name != best and header == headers[best] and len(tops[name]) > 1:
+            raise InputError(f"The sheets “{best}” and “{name}” have the same columns. Put all the rows on one sheet.")
+    return sheet_rows(sheets[best])
 
 
 def _hits(cells: Iterable[str], expected: set[str]) -> int:
     return len(expected.intersection(map(fold, cells))) if expected else 0
 
 
-def _header_index(top: Sequence[Row], expected: set[str]) -> int:
-    """The row with the most expected names or, failing that, the first that is too full to be a title."""
-    filled = [sum(map(bool, cells)) for _, cells in top]
-    enough = max(min(2, max(filled)), 0.6 * median_high(filled))
-    return max(range(len(top)), key=lambda index: (_hits(top[index][1], expected), filled[index] >= enough))
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
+    return (row for row in rows if row[1][0].strip(_BLANK) or "".join(row[1]).strip(_BLANK))
 
 
-def _table(rows: Iterator[Row], expected: set[str], max_rows: int, *, point_is_decimal: bool = True) -> Table:
-    top = list(islice(rows, _TOP))
+def _from_header(rows: Iterator[Row], expected: set[str]) -> list[Row]:
+    """The header and the next few rows. It is the first with the most expected names, titles apart."""
+    top = list(islice(_filled(rows), _TOP))
+    if not top:
+        return []
+    counts = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
+    enough = max(min(2, max(counts)), 0.6 * median_high(counts))
+    hits = [_hits(cells, expected) for _, cells in top]
+    ranks = [
+        (hit if count >= enough or hit > 1 else 0, count >= enough) for hit, count in zip(hits, counts, strict=True)
+    ]
+    return top[ranks.index(max(ranks)) :]
+
+
+def _is_summary(cells: list[str]) -> bool:
+    """A row of totals or means: a label in the first column, and nothing but numbers after it."""
+    if cells[0].strip().lower() not in _SUMMARIES:
+        return False
+    others = [cell for cell in map(str.strip, cells[1:]) if cell.lower() not in MISSING]
+    return bool(others) and all(map(readings, others))
+
+
+def _table(rows: Iterator[Row], expected: set[str], max_rows: int, separator: str | None) -> Table:
+    top = _from_header(rows, expected)
     if not top:
         raise InputError("The table is empty.")
-    index = _header_index(top, expected)
-    header = top[index][1]
-    body = top[index + 1 :] + list(islice(rows, max_rows + 1))
-    if len(body) > max_rows:
-        raise InputError(f"The table has more than {max_rows:,} rows, which is the limit.")
-    body = [row for row in body if row[1] != header]
-    for line, cells in body:
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"Line {line} has {len(cells)} cells, but the header has {len(header)}. "
-                "Name every column, and put quotation marks around a cell that contains the separator."
-            )
-    columns: dict[str, Sequence[str]] = {}
-    for number, (name, *cells) in enumerate(zip_longest(header, *(cells for _, cells in body), fillvalue=""), 1):
-        if (name or any(cells)) and columns.setdefault(name or f"column {number}", cells) != cells:
+    header = top[0][1]
+    if len(header) > _MAX_COLUMNS:
+        raise InputError(f"The table has more than {_MAX_COLUMNS:,} columns, which is the limit.")
+    body = (row for row in chain(top[1:], _filled(rows)) if row[1] != header and not _is_summary(row[1]))
+    lines: list[int] = []
+    parts: list[list[str]] = [[] for _ in header]
+    while batch := list(islice(body, _BATCH)):
+        lines += [line for line, _ in batch]
+        if len(lines) > max_rows:
+            raise InputError(f"The table has more than {max_rows:,} rows, which is the limit.")
+        even = [cells if len(cells) == len(header) else _evened(line, cells, len(header)) for line, cells in batch]
+        for part, cells in zip(parts, zip(*even, strict=True), strict=True):
+            part += END.join(cells), END
+    columns: dict[str, str] = {}
+    for number, (name, part) in enumerate(zip(map(str.strip, header), parts, strict=True), 1):
+        name, text = unescape(name) if separator else name, "".join(part)
+        part.clear()
+        if (name or text.strip(_BLANK + END)) and columns.setdefault(name or f"column {number}", text) != text:
             raise InputError(f"Two columns are called “{name}”. Rename or remove one.")
-    return Table(columns, [line for line, _ in body], point_is_decimal=point_is_decimal)
+    return Table(columns, lines, separator)
+
+
+def _evened(line: int, cells: list[str], width: int) -> list[str]:
+    if "".join(cells[width:]).strip():
+        raise InputError(
+            f"Line {line} has {len(cells)} cells, but the header has {width}. "
+            "Name every column, and put quotation marks around a cell that contains the separator."
+        )
+    return cells[:width] + [""] * (width - len(cells))
