@@ -5,8 +5,9 @@ from math import inf
 
 import numpy as np
 
+from limner.clustering.effort import SILHOUETTE_SAMPLE
+
 HARTIGAN_THRESHOLD = 10
-SILHOUETTE_SAMPLE = 4000
 STRIP = 128  # Rows of distances held at once.
 
 
@@ -47,9 +48,11 @@ def mean_silhouettes(
 
 
 def _distance_sums(points: np.ndarray, members: np.ndarray) -> np.ndarray:
-    from scipy.spatial.distance import cdist
+    from sklearn.metrics import euclidean_distances
 
-    return np.vstack([cdist(points[top : top + STRIP], points) @ members for top in range(0, len(points), STRIP)])
+    lengths = (points**2).sum(axis=1)
+    strips = (points[top : top + STRIP] for top in range(0, len(points), STRIP))
+    return np.vstack([euclidean_distances(strip, points, Y_norm_squared=lengths) @ members for strip in strips])
 
 
 def _mean_silhouette(sums: np.ndarray, members: np.ndarray) -> float:
@@ -59,4 +62,4 @@ def _mean_silhouette(sums: np.ndarray, members: np.ndarray) -> float:
     companions = members @ sizes - 1
     own = sums[members] / np.maximum(companions, 1)
     nearest = np.where(members | (sizes == 0), inf, sums / np.maximum(sizes, 1)).min(axis=1)
-    return float(np.mean((companions > 0) * (nearest - own) / np.maximum(own, nearest)))
+    return float(np.mean((companions > 0) * (nearest - own) / np.maximum(np.maximum(own, nearest), 1e-300)))

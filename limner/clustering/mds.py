@@ -11,10 +11,9 @@ def mds(points: np.ndarray, masses: np.ndarray | None = None) -> tuple[np.ndarra
     `masses` is f, uniform unless given. Returns the coordinates (N, A) and the A eigenvalues above zero, falling.
     Each axis points the way of the column that loads most on it, so that a rerun never mirrors the map.
     """
-    masses = np.full(len(points), 1 / len(points)) if masses is None else masses
-    centred = points - masses @ points
-    weighted = centred * np.sqrt(masses)[:, None]
-    eigenvalues, axes = np.linalg.eigh(weighted.T @ weighted)
+    centred = points - (points.mean(axis=0) if masses is None else masses @ points)
+    scatter = centred.T @ centred / len(points) if masses is None else centred.T * masses @ centred
+    eigenvalues, axes = np.linalg.eigh(scatter)
     kept = np.flatnonzero(eigenvalues > ROUNDING * eigenvalues[-1])[::-1]
     axes = axes[:, kept]
     # Rounded, so that two equal loadings are settled by column order and not by the last bit.

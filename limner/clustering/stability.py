@@ -1,22 +1,35 @@
-"""How well each cluster survives resampling (Hennig 2007)."""
+"""How well each cluster survives resampling."""
+
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from limner.clustering.kmeans import Fit, lloyd
-
-RESAMPLES = 20
-RESAMPLE_SIZE = 2000
+from limner.clustering.effort import RESAMPLE_ITERATIONS, RESAMPLE_RESTARTS, RESAMPLE_SIZE, RESAMPLES
+from limner.clustering.kmeans import Sample, best_of, seeds
 
 
-def cluster_stability(points: np.ndarray, fit: Fit, rng: np.random.Generator) -> list[float]:
-    """Each cluster's mean Jaccard overlap with its best match, over bootstrap resamples that hold any of it."""
-    clusters = len(fit.centres)
-    overlaps, appearances = np.zeros(clusters), np.zeros(clusters)
-    for _ in range(RESAMPLES):
-        rows = rng.integers(len(points), size=max(clusters, min(len(points), RESAMPLE_SIZE)))
-        again = lloyd(points[rows], fit.centres)
-        shared = np.bincount(fit.labels[rows] * clusters + again.labels, minlength=clusters**2).reshape(clusters, -1)
-        either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-        overlaps += (shared / np.maximum(either, 1)).max(axis=1)
-        appearances += shared.any(axis=1)
-    return (overlaps / np.maximum(appearances, 1)).tolist()
+def cluster_stability(
+    points: np.ndarray,
+    partitions: Mapping[int, np.ndarray],
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+) -> dict[int, list[float]]:
+    """Each cluster's mean Jaccard overlap with its best match, over the bootstrap resamples that hold any of it.
+
+    Every resample is clustered afresh. Starting from the run's own centroids would be quicker, but k-means then stays
+    where it was put, and clusters that would not be found again look stable.
+    """
+    overlaps = {c: np.zeros(c) for c in partitions}
+    appearances = {c: np.zeros(c) for c in partitions}
+    for done in range(RESAMPLES):
+        progress(done / RESAMPLES)
+        rows, counts = np.unique(rng.integers(len(points), size=min(len(points), RESAMPLE_SIZE)), return_counts=True)
+        resample = Sample(points[rows].astype(np.float32), counts.astype(np.float32))
+        seedings = [seeds(resample, max(partitions), rng) for _ in range(RESAMPLE_RESTARTS)]
+        for c, labels in partitions.items():
+            again = best_of(resample, seedings, c, RESAMPLE_ITERATIONS).labels_
+            shared = np.bincount(labels[rows] * c + again, minlength=c * c).reshape(c, c)
+            either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+            overlaps[c] += (shared / np.maximum(either, 1)).max(axis=1)
+            appearances[c] += shared.any(axis=1)
+    return {c: (overlaps[c] / np.maximum(appearances[c], 1)).tolist() for c in partitions}
