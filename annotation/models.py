@@ -1,0 +1,177 @@
+from typing import Self
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Q
+
+from drawings.models import Drawing, DrawingQuerySet
+from studies.access import Access
+from studies.models import Study
+
+
+class Item(models.Model):
+    """One entry of a study's codebook. Marks name it by its code, which never changes."""
+
+    class Kind(models.TextChoices):
+        GROUP = "group", "heading only"
+        BOX = "box"
+        POINT = "point"
+        CHOICE = "choice"
+        RATING = "rating"
+        TEXT = "text"
+
+    class Role(models.TextChoices):
+        SUBJECT = "subject", "marks the main figure"
+        CHARACTER = "character", "outlines a character"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    parent = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="children")
+    order = models.PositiveIntegerField(default=0)
+    code = models.CharField(max_length=50)
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind)
+    guidance = models.TextField(blank=True)
+    colour = models.CharField(max_length=7)
+    hotkey = models.CharField(max_length=1, blank=True)
+    options = models.JSONField(default=list, blank=True, help_text="A choice's answers, or a rating's scale.")
+    retired = models.BooleanField(default=False)
+    role = models.CharField(max_length=10, choices=Role, blank=True)
+    count_label = models.CharField(max_length=50, blank=True, help_text="Counts for this, as do the items under it.")
+    uncounted = models.BooleanField(default=False, help_text="Does not count for the label of an item above it.")
+
+    class Meta:
+        ordering = ["order", "id"]
+        constraints = [models.UniqueConstraint(fields=["study", "code"], name="one_item_per_code")]
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.name}"
+
+
+class TaskQuerySet(models.QuerySet["Task"]):
+    def visible_to(self, access: Access) -> Self:
+        tasks = self.filter(study=access.study)
+        if access.is_lead:
+            return tasks
+        if not access.can_annotate:
+            return self.none()
+        return tasks.filter(Q(all_annotators=True) | Q(annotators=access.user)).distinct()
+
+    def drawings_open_to(self, access: Access) -> Q:
+        """Which drawings this annotator's tasks show, as a condition on drawings."""
+        shown = Q(pk__in=[])
+        for task in self.visible_to(access):
+            shown |= task.shown()
+        return shown
+
+
+class Task(models.Model):
+    """Some items, some drawings and some annotators."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks")
+    slug = models.SlugField()
+    name = models.CharField(max_length=200)
+    instructions = models.TextField(blank=True)
+    items = models.ManyToManyField(Item, related_name="tasks")
+    all_drawings = models.BooleanField(default=True)
+    chosen_drawings = models.ManyToManyField(Drawing, blank=True, related_name="chosen_for")
+    all_annotators = models.BooleanField(default=True)
+    annotators = models.ManyToManyField(User, blank=True, related_name="tasks")
+    show_back = models.BooleanField(default=False)
+
+    objects = TaskQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "slug"], name="one_task_per_slug")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def drawings(self) -> DrawingQuerySet:
+        drawings = Drawing.objects.filter(study_id=self.study_id).in_analysis()
+        return drawings if self.all_drawings else drawings.filter(chosen_for=self)
+
+    def shown(self) -> Q:
+        fronts = Q(is_back=False, exclusion="") if self.all_drawings else Q(pk__in=self.drawings().values("pk"))
+        return fronts | Q(front__in=self.drawings().values("pk")) if self.show_back else fronts
+
+
+class Rater(models.Model):
+    """Whoever made an annotation. One whose work was imported has no account."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="raters")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="raters")
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_rater_per_name"),
+            models.UniqueConstraint(fields=["study", "user"], name="one_rater_per_user"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def visible_to(self, access: Access) -> Self:
+        """Annotators are blind to each other."""
+        annotations = self.filter(task__study=access.study)
+        if access.is_lead:
+            return annotations
+        return annotations.filter(rater__user=access.user) if access.can_annotate else self.none()
+
+    def submitted(self) -> Self:
+        """Those with a submitted revision, whatever has happened to them since."""
+        return self.filter(first_submitted__isnull=False)
+
+    def counted(self) -> Self:
+        """One for each drawing and task: the adjudicated one, else the first submitted."""
+        rivals = Annotation.objects.submitted().filter(task=models.OuterRef("task"), drawing=models.OuterRef("drawing"))
+        best = rivals.order_by("-is_adjudication", "first_submitted", "id").values("id")[:1]
+        return self.submitted().filter(id=models.Subquery(best))
+
+
+class Annotation(models.Model):
+    """One rater's marks and answers for one drawing in one task."""
+
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        SUBMITTED = "submitted"
+        SKIPPED = "skipped"
+        RETURNED = "returned"
+
+    task = models.ForeignKey(Task, models.RESTRICT, related_name="annotations")
+    drawing = models.ForeignKey(Drawing, models.CASCADE, related_name="annotations")
+    rater = models.ForeignKey(Rater, models.RESTRICT, related_name="annotations")
+    is_adjudication = models.BooleanField(default=False)
+    revision = models.PositiveIntegerField(default=0)
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    marks = models.JSONField(default=list, help_text="As last saved, in pixels of the upright original.")
+    answers = models.JSONField(default=dict)
+    submitted_marks = models.JSONField(default=list, help_text="As last submitted: these are the ones that count.")
+    submitted_answers = models.JSONField(default=dict)
+    first_submitted = models.DateTimeField(null=True)
+    last_submitted = models.DateTimeField(null=True)
+    comment = models.TextField(blank=True)
+    flagged = models.BooleanField(default=False)
+    note = models.TextField(blank=True, help_text="What a lead wrote when sending it back.")
+    seconds = models.FloatField(default=0, help_text="Working time.")
+    updated = models.DateTimeField(auto_now=True)
+
+    objects = AnnotationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["task", "drawing", "rater", "is_adjudication"], name="one_annotation_per_rater"
+            ),
+            models.UniqueConstraint(
+                fields=["task", "drawing"], condition=Q(is_adjudication=True), name="one_adjudication"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Annotation {self.pk}, revision {self.revision}"

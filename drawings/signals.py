@@ -1,0 +1,9 @@
+"""What the apps above need to hear. Signals are sent inside the transaction that makes the change."""
+
+from django.dispatch import Signal
+
+drawings_changed = Signal()
+"""Sent with `study` when drawings were added, edited, excluded or taken back in."""
+
+drawing_erased = Signal()
+"""Sent with `drawing`, just before its row is deleted. Receivers remove all that was made from it."""

@@ -1,0 +1,102 @@
+"""The list of studies, and each study's members and settings."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.utils.text import slugify
+
+from frontend.pages import errors_into, signed_in_user, study_page
+from limner.errors import InputError
+from studies import membership
+from studies.access import LEADS, Access
+from studies.accounts import user_named
+from studies.models import Role, Study
+
+ROLE_MEANINGS = {
+    Role.ANNOTATOR: "marks drawings, and sees no variables, file names or results",
+    Role.VIEWER: "sees drawings and results, but no file names",
+    Role.LEAD: "does everything",
+}
+
+
+class NewStudyForm(forms.Form):
+    name = forms.CharField(label="Name of the study", max_length=200)
+
+
+class MemberForm(forms.Form):
+    user = forms.CharField(label="User name", max_length=150, required=False)
+    role = forms.ChoiceField(choices=[(role.value, role.label) for role in ROLE_MEANINGS])
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Study
+        fields = ["name", "middle_from_months", "old_from_months"]
+        help_texts = {"old_from_months": "Ages given in whole years need whole-year boundaries, such as 120 and 156."}
+
+
+def studies(request: HttpRequest) -> HttpResponse:
+    user, form = signed_in_user(request), NewStudyForm(request.POST or None)
+    if form.is_valid():
+        with errors_into(form):
+            name = form.cleaned_data["name"]
+            return redirect("dashboard", membership.create_study(_free_slug(name), name, user).slug)
+    visible = Study.objects.visible_to(user).annotate(size=Count("drawings", filter=Q(drawings__is_back=False)))
+    return render(request, "studies/list.html", {"form": form, "studies": visible.order_by("name")})
+
+
+def _free_slug(name: str) -> str:
+    stem = slugify(name)[:40] or "study"
+    slug, number = stem, 1
+    while Study.objects.filter(slug=slug).exists():
+        number += 1
+        slug = f"{stem}-{number}"
+    return slug
+
+
+def members(request: HttpRequest, access: Access) -> HttpResponse:
+    form, secret = MemberForm(request.POST or None), None
+    if form.is_valid():
+        role, name, action = form.cleaned_data["role"], form.cleaned_data["user"], request.POST.get("action")
+        try:
+            if action == "invite":
+                secret = request.build_absolute_uri(reverse("invitation", args=[membership.invite(access, role)]))
+            elif action == "revoke":
+                access.study.invitations.all().delete()
+            elif action == "remove":
+                membership.remove_member(access, get_object_or_404(access.study.members, user__username=name).user)
+            else:
+                membership.set_role(access, user_named(name), role)
+        except InputError as error:
+            messages.error(request, str(error))
+        if not secret:
+            stepped_down = name == request.user.get_username() and not signed_in_user(request).is_superuser
+            return redirect("studies") if stepped_down else redirect("members", access.study.slug)
+    context = {
+        "members": access.study.members.select_related("user"),
+        "invitations": membership.open_invitations().filter(study=access.study).count(),
+        "roles": ROLE_MEANINGS.items(),
+        "secret": secret,
+    }
+    return render(request, "studies/members.html", context)
+
+
+def study_settings(request: HttpRequest, access: Access) -> HttpResponse:
+    # A copy, so that a refused name does not show in the page's header.
+    form = SettingsForm(request.POST or None, instance=Study.objects.get(pk=access.study.pk))
+    if form.is_valid():
+        with errors_into(form):
+            membership.save_study(form.instance)
+            messages.success(request, "Saved.")
+            return redirect("settings", access.study.slug)
+    return render(request, "studies/settings.html", {"form": form})
+
+
+urlpatterns = [
+    path("", studies, name="studies"),
+    study_page("members/", members, "members", LEADS),
+    study_page("settings/", study_settings, "settings", LEADS),
+]

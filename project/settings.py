@@ -1,0 +1,191 @@
+"""Settings. Every environment variable has a default that is safe on a laptop; docs/reference/settings.md lists them."""
+
+import os
+import zlib
+from datetime import timedelta
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from project.data_folder import open_data_folder, secret_key
+
+env = environ.Env()
+SOURCE = Path(__file__).resolve().parent.parent
+
+LIMNER_DATA = open_data_folder()
+LIMNER_URL = env.str("LIMNER_URL", "").rstrip("/")
+LIMNER_JOBS = env.int("LIMNER_JOBS", min(os.cpu_count() or 1, 8))
+LIMNER_MAX_MEGAPIXELS = env.int("LIMNER_MAX_MEGAPIXELS", 200)
+LIMNER_MAX_IMAGE_BYTES = env.int("LIMNER_MAX_IMAGE_BYTES", 10**9)
+LIMNER_MAX_TABLE_ROWS = env.int("LIMNER_MAX_TABLE_ROWS", 500_000)
+LIMNER_MAX_MARKS = env.int("LIMNER_MAX_MARKS", 5_000)
+LIMNER_MAX_ARCHIVE_BYTES = env.int("LIMNER_MAX_ARCHIVE_BYTES", 20 * 10**9)
+LIMNER_MAX_ARCHIVE_FILES = env.int("LIMNER_MAX_ARCHIVE_FILES", 200_000)
+LIMNER_IMAGE_SECONDS = env.int("LIMNER_IMAGE_SECONDS", 120)
+LIMNER_JOB_SECONDS = env.int("LIMNER_JOB_SECONDS", 3600)
+LIMNER_LOST_JOB_SECONDS = env.int("LIMNER_LOST_JOB_SECONDS", 30)
+REDIS_URL = env.str("REDIS_URL", "")
+
+DEBUG = env.bool("LIMNER_DEBUG", False)
+SECRET_KEY = env.str("LIMNER_SECRET_KEY", "") or secret_key(LIMNER_DATA)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if LIMNER_URL:
+    ALLOWED_HOSTS.append(urlsplit(LIMNER_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [LIMNER_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LIMNER_URL.startswith("https:")
+SESSION_COOKIE_NAME = "limner_session"
+CSRF_COOKIE_NAME = "limner_csrf"
+
+INSTALLED_APPS = [
+    "project",
+    "frontend",
+    "exchange",
+    "analysis",
+    "annotation",
+    "drawings",
+    "studies",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "axes",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "project.middleware.private_responses",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "project.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "frontend.pages.study_context",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "frontend.pages.FormRenderer"
+LANGUAGE_CODE = "en-gb"
+USE_I18N = False
+TIME_ZONE = env.str("LIMNER_TIME_ZONE", "UTC")
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": LIMNER_DATA / "limner.sqlite3"}
+}
+DATABASES["default"].update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True)
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # Without all three, writers that meet fail with "database is locked" instead of taking turns.
+    DATABASES["default"]["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL",
+        "timeout": 60,
+        "transaction_mode": "IMMEDIATE",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = LIMNER_DATA / "files"
+STORAGES = {
+    "default": {"BACKEND": "project.storage.AtomicFileStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 10**6
+
+# The address of the static files changes whenever one of them does, so browsers may keep them for good.
+_plotly = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"
+_static_files = [*sorted((SOURCE / "frontend" / "static").rglob("*")), _plotly / "plotly.min.js"]
+STATIC_URL = f"/static/{zlib.crc32(repr([path.stat().st_mtime_ns for path in _static_files]).encode()):08x}/"
+STATICFILES_DIRS = [("plotly", _plotly)]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0 if DEBUG else 365 * 24 * 3600
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "studies"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+# A lab shares one address, so a lock-out holds one name at one address, and not for long.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "studies.api.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["studies.api.conventions.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "studies.api.conventions.IgnoreAcceptHeader",
+    "DEFAULT_PAGINATION_CLASS": "studies.api.conventions.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "studies.api.conventions.handle_exception",
+    # NaN must reach the validators, which can name the field that holds it.
+    "STRICT_JSON": False,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Limner API",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2} if REDIS_URL else {"polling_interval": 0.02}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# In memory there is one worker, and a prefetch limit would only make it pause between tasks.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

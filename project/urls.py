@@ -1,0 +1,18 @@
+from django.contrib.auth.decorators import login_required
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+import studies.api.urls
+
+study_api = [path("", include(f"{app}.api.urls")) for app in ("drawings", "annotation", "analysis", "exchange")]
+api = [
+    *studies.api.urls.urlpatterns,
+    path("studies/<slug:slug>/", include(study_api)),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
+]
+
+urlpatterns = [
+    path("api/v1/", include((api, "api"))),
+    path("", include("frontend.urls")),
+]

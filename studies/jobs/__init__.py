@@ -1,0 +1,1 @@
+"""Background jobs: `queue` changes their rows, `worker` runs them, and `children` holds the processes they run in."""

@@ -1,0 +1,20 @@
+"""The product's own settings, on a scratch data folder that the tests' child processes share."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+if "LIMNER_TEST_DATA" not in os.environ:
+    os.environ["LIMNER_TEST_DATA"] = tempfile.mkdtemp(prefix="limner-tests-")
+    atexit.register(shutil.rmtree, os.environ["LIMNER_TEST_DATA"], ignore_errors=True)
+os.environ["LIMNER_DATA"] = os.environ["LIMNER_TEST_DATA"]
+os.environ["LIMNER_JOBS"] = "2"
+for name in ("DATABASE_URL", "REDIS_URL", "LIMNER_URL"):
+    os.environ.pop(name, None)
+
+from project.settings import *  # noqa: E402, F403
+from project.settings import DATABASES  # noqa: E402
+
+DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
