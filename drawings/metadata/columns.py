@@ -19,8 +19,7 @@ _SPELLINGS = {
     "nom du fichier, nom de fichier, dessin, datei, dateiname, bild, archivo, arquivo, bestand, dosya, dosya adı, "
     "файл, имя файла, ファイル名",
     "country": "country, country code, country name, country iso, nation, pays, land, país, paese, ülke, страна, 国",
-    "sex": "sex, gender, child sex, child gender, sex m f, gender m f, sex f m, gender f m, sexe, geschlecht, sexo, "
-    "sesso, geslacht, cinsiyet, пол, 性別",
+    "sex": "sex, gender, child sex, child gender, sexe, geschlecht, sexo, sesso, geslacht, cinsiyet, пол, 性別",
     "age": "age, child age, child's age, age at drawing, age at test, chronological age, age y m, age years months, "
     "alter, edad, idade, età, leeftijd, yaş, возраст, 年齢",
     "age_years": "age years, age in years, age year, age yrs, age yr, age y, years, yrs, age ans, age en années, ans, "
@@ -38,10 +37,11 @@ _SPELLINGS = {
     "publishable": "publishable, may publish, can publish, consent to publish, publication consent, publiable",
 }
 HEADERS = {role: names.split(", ") for role, names in _SPELLINGS.items()}
+_LEGEND = re.compile(r"[(\[][^()\[\]=/]*[=/].*")  # As in “Sex (1 = girl)” or “Date (dd/mm/yyyy)”.
 _BIRTH = re.compile("birth|bday|bdate|dob|born|naiss|geburt|geboort|nacim|nasc|dogum|рожд|生年")
 
 # Columns of Limner's own tables, which no variable may be named after.
-_DERIVED = frozenset({"id", "age_group", "recipe", "width", "height", "excluded", "exclusion", "page"})
+_DERIVED = frozenset({"id", "age_group", "recipe", "width", "height", "dpi", "excluded", "exclusion", "page"})
 _STANDARD = {*ROLES} - {"drawing_date", "variable", "ignored"}
 _RESERVED = {*_STANDARD, *_DERIVED, "drawing", "variables", "cluster", "task", "annotator", "item", "status", "x", "y"}
 _KEY_LENGTH = 50
@@ -63,12 +63,14 @@ def assign_roles(table: Table, choices: Choices, warnings: list[str]) -> dict[st
     for header in (*choices.roles, *choices.types):
         if header not in table.header:
             raise InputError(f"The choices name a column “{header}”, which the table does not have.", "choices")
+    if misplaced := next(filter(EXTENSION.search, table.header), None):
+        raise InputError(f"The first row has the file “{misplaced}” in it. Add a row above it that names the columns.")
     roles = dict(choices.roles)
     for role, names in HEADERS.items():
         chosen = [header for header in choices.roles if roles[header] == role]
         if len(chosen) > 1:
             raise InputError(f"“{chosen[0]}” and “{chosen[1]}” cannot both be: {ROLES[role]}.", "choices")
-        free = {header: fold(header) for header in table.header if header not in roles}
+        free = {header: fold(_LEGEND.sub("", header)) for header in table.header if header not in roles}
         found = [header for name in map(fold, names) for header in free if free[header] == name]
         if role == "file":
             by_content = [header for header in free if _holds_file_names(table, header)]

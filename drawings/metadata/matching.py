@@ -12,7 +12,7 @@ from drawings.metadata.rows import Row, merge
 Id = TypeVar("Id", bound=Hashable)
 Parts = tuple[str, ...]
 
-EXTENSION = re.compile(r"\.(?:jpe?g|jfif|mpo|png|tiff?|webp|bmp|gif|pdf|hei[cf])$", re.IGNORECASE)
+EXTENSION = re.compile(r"\.(?:jpe?g|jfif|mpo|png|tiff?|webp|bmp|gif|pdf|hei[cf])(?=(?:,? page \d+)?$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Matches(Generic[Id]):
 def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
     """Match rows to stored file names. Either may lack the other's folders or extension, but not contradict them.
 
-    Rows that name one drawing are merged, and it is an InputError if they disagree.
+    A page of a file is named like `pile.pdf, page 2`. Rows that name one drawing are merged, and must agree.
     """
     indexes = [_Index(names, spell) for spell in (_composed, _caseless)]
     bare = _Index({drawing: name for drawing, name in names.items() if not EXTENSION.search(name)}, _caseless)
@@ -77,7 +77,7 @@ def _parts(name: str) -> Parts:
 
 
 def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFC", name).replace(", page ", " page ")
 
 
 def _caseless(name: str) -> str:

@@ -98,7 +98,7 @@ def test_spellings_of_sex(pair):
 
 @pytest.mark.parametrize("codes", [("1", "2"), ("-1", "1"), ("M", "H"), ("M", "J"), ("TRUE", "FALSE")])
 def test_codes_for_sex_are_asked_about(codes):
-    data = table("sex", *codes)
+    data = table("Sex (1 = girl)", *codes)
     assert values("sex", data, answer(data, "Female", "Male")) == ["female", "male"]
 
 
@@ -110,7 +110,7 @@ def test_codes_for_sex_are_asked_about(codes):
         (table("Age (months)", "114"), [Age(114)]),
         (table("years\tmonths", "9\t6", "9\t0", "9\t", "\t6"), [Age(114), Age(108), Age(108, 11), None]),
         (table("age\tage_months", "9\t114"), [Age(114)]),
-        (table("DOB\tdate\tage", "03/10/2005\t23/04/2015\t9", "\t\t7"), [Age(114), Age(84, 11)]),
+        (table("DOB (dd/mm/yyyy)\tdate\tage", "03/10/2005\t23/04/2015\t9", "\t\t7"), [Age(114), Age(84, 11)]),
         (table("DOB\tdate", "3-Oct-05\tApril 23, 2015"), [Age(114)]),
     ],
 )
@@ -196,6 +196,7 @@ def test_rows_about_one_file_fill_each_other():
     ("data", "message"),
     [
         (b"file,sex\n", "no rows"),
+        (b"a.jpg,F\nb.jpg,M\n", "names the columns"),
         (b"file,sex\na,F\nb,F\na,M\n", "Lines 2 and 4.*sex"),
         (b"file,grade\na,1\na,2\n", "Lines 2 and 3.*grade"),
         (table("country", "CH", "Atlantis"), "Line 3.*Atlantis"),

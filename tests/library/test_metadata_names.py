@@ -7,7 +7,16 @@ from limner.ages import Age
 from limner.errors import InputError
 
 NAME = "Zoé_рисунок_画й.jpg"
-STORED = {1: f"scans/{NAME}", 2: "a/1.jpg", 3: "b/1.jpg", 4: "x.png", 5: "X.png", 6: "d1.2.tif", 7: "pile page 2"}
+STORED = {
+    1: f"scans/{NAME}",
+    2: "a/1.jpg",
+    3: "b/1.jpg",
+    4: "x.png",
+    5: "X.png",
+    6: "d1.2.tif",
+    7: "pile.pdf, page 2",
+    8: "bare",
+}
 
 
 def row(file, line=2, sex=None):
@@ -26,7 +35,9 @@ def row(file, line=2, sex=None):
         ("x", 4),
         ("X.png", 5),
         ("d1.2", 6),
-        ("pile page 2.pdf", 7),
+        ("pile page 2", 7),
+        ("Pile.PDF, Page 2", 7),
+        ("bare.jpg", 8),
     ],
 )
 def test_names_as_people_type_them(typed, drawing):
