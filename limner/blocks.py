@@ -46,6 +46,9 @@ COLUMN_LABELS = {
     **FORM_LABELS,
     "position_x": "Main figure’s position, left to right",
     "position_y": "Main figure’s position, top to bottom",
+    "position_area": "Main figure’s share of the page",
+    "figure_none": "Main figure: no counted part",
+    "anthropomorphism_none": "Anthropomorphism: no counted part",
 }
 
 
@@ -126,6 +129,7 @@ BLOCKS = {
             description="Where the main figure's box is on the page.",
             geometry="euclidean",
             columns=("position_x", "position_y"),
+            extras=("position_area",),
             missing="no single main figure marked",
         ),
         Block(

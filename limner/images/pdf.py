@@ -2,6 +2,7 @@
 
 import math
 import threading
+from io import BytesIO
 from typing import BinaryIO
 
 import pypdfium2 as pdfium
@@ -24,6 +25,9 @@ class PdfPages:
         with _pdfium_lock, self._open() as document:
             self.count = len(document)
 
+    def pixels(self, page: int) -> int:
+        return math.prod(self.geometry(page)[:2])
+
     def geometry(self, page: int) -> tuple[int, int, float | None]:
         """Width and height in pixels, and dots per inch."""
         with _pdfium_lock, self._open() as document:
@@ -41,6 +45,11 @@ class PdfPages:
             bitmap.close()
         image.info["dpi"] = (dpi, dpi)
         return image
+
+    def as_file(self, page: int) -> tuple[bytes, str]:
+        image, file = self.decode(page), BytesIO()
+        image.save(file, "PNG", compress_level=1, dpi=image.info["dpi"])
+        return file.getvalue(), ".png"
 
     def _open(self) -> pdfium.PdfDocument:
         """Opened afresh for each page, because a document holds on to every image that it has drawn."""
@@ -65,4 +74,4 @@ def _geometry(page: pdfium.PdfPage) -> tuple[int, int, float]:
             columns, rows = scan.get_px_size()
             scales.append(columns / across if columns >= rows else rows / down)
     scale = max(scales, default=UNSCANNED_DPI / POINTS_PER_INCH)
-    return max(1, round(width * scale)), max(1, round(height * scale)), scale * POINTS_PER_INCH
+    return max(1, round(width * scale)), max(1, round(height * scale)), round(scale * POINTS_PER_INCH, 1)

@@ -1,17 +1,28 @@
 """The pages of the formats that Pillow decodes."""
 
+import math
 from functools import cache
 from importlib.util import find_spec
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, ImageOps, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from limner.errors import InputError
+from limner.images.tiff import page_as_file
 
 # Phones' MPO files open as JPEG. Naming the formats keeps uploads away from Pillow's rarer decoders.
 SIGNATURES = {"JPEG": b"\xff\xd8", "PNG": b"\x89PNG", "TIFF": (b"II*", b"MM\0*"), "BMP": b"BM", "GIF": b"GIF8"}
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1")
 PREVIEW_OR_MASK = 0b101
+UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 QUARTER_TURNS = (5, 6, 7, 8)
 # Real colour profiles pass the megabyte at which Pillow refuses a PNG.
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 16 * 2**20)
@@ -27,37 +38,61 @@ class RasterPages:
         self._frames = [0]
         if isinstance(self._image, TiffImagePlugin.TiffImageFile):
             frames = range(self._image.n_frames)
-            self._frames = [frame for frame in frames if not self._is_preview(frame)] or [0]
+            self._frames = [frame for frame in frames if not _is_preview(self._image, frame)] or [0]
         self.count = len(self._frames)
 
+    def pixels(self, page: int) -> int:
+        return math.prod(self._seek(page).size)
+
     def geometry(self, page: int) -> tuple[int, int, float | None]:
-        """Upright width and height in pixels, and dots per inch."""
+        """Upright width and height in pixels, and dots per inch. A PNG is decoded, as its EXIF may come last."""
         image = self._seek(page)
         width, height = image.size
-        dpi = float(image.info.get("dpi", (0,))[0])
         # Pillow turns a TIFF by itself.
-        if self.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
+        if self.format != "TIFF" and _orientation(image) in QUARTER_TURNS:
             width, height = height, width
-        return width, height, dpi if dpi > 1 else None
+        dpi = float(image.info.get("dpi", (0,))[0])
+        return width, height, round(dpi, 1) if dpi > 1 else None
 
     def decode(self, page: int, at_least: int | None = None) -> Image.Image:
         image = self._seek(page)
         if at_least:
-            image.draft(
-                None,
-                (max(1, at_least * image.width // max(image.size)),) * 1
-                + (max(1, at_least * image.height // max(image.size)),),
-            )
-        ImageOps.exif_transpose(image, in_place=True)
-        return image
+            width, height = (max(1, side * at_least // max(image.size)) for side in image.size)
+            image.draft(None, (width, height))
+        image.load()
+        turn = UPRIGHTING.get(_orientation(image))
+        return image if turn is None else image.transpose(turn)
+
+    def as_file(self, page: int) -> tuple[bytes, str]:
+        image = self._seek(page)
+        if isinstance(image, TiffImagePlugin.TiffImageFile):
+            return page_as_file(image, self._file), ".tif"
+        self._file.seek(0)
+        return self._file.read(), f".{self.format.lower()}"
 
     def _seek(self, page: int) -> Image.Image:
-        self._image.seek(self._frames[page])
+        if isinstance(self._image, TiffImagePlugin.TiffImageFile):
+            self._image.seek(self._frames[page])
+            # Pillow carries these over from a page that has them to one that has not.
+            for key, tag in (("icc_profile", ExifTags.Base.InterColorProfile), ("dpi", ExifTags.Base.XResolution)):
+                if tag not in self._image.tag_v2:
+                    self._image.info.pop(key, None)
         return self._image
 
-    def _is_preview(self, frame: int) -> bool:
-        self._image.seek(frame)
-        return bool(self._image.getexif().get(ExifTags.Base.NewSubfileType, 0) & PREVIEW_OR_MASK)
+
+def _is_preview(tiff: TiffImagePlugin.TiffImageFile, frame: int) -> bool:
+    tiff.seek(frame)
+    return bool(tiff.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & PREVIEW_OR_MASK)
+
+
+def _orientation(image: Image.Image) -> int:
+    """Not through `exif_transpose`, which also rewrites the EXIF and fails on the odd tags that some cameras write."""
+    if image.format == "PNG":
+        image.load()
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, TypeError):  # Unreadable EXIF beside sound pixels.
+        return 1
 
 
 def _open(file: BinaryIO) -> Image.Image:

@@ -33,9 +33,10 @@ class ImageInfo:
 
 
 def inspect_image(source: Source, *, max_pixels: int = MAX_PIXELS) -> ImageInfo:
-    """Describe a file without decoding it. Damage further in shows only in `read_image`."""
+    """Describe a file from its header. Damage further in may show only in `read_image`."""
     with _opened(source, max_pixels) as pages:
-        return ImageInfo(pages.format, *_checked_geometry(pages, 0, max_pixels), pages.count)
+        _check(pages, 0, max_pixels)
+        return ImageInfo(pages.format, *pages.geometry(0), pages.count)
 
 
 def count_pages(source: Source) -> int:
@@ -52,23 +53,21 @@ def read_image(
     With `at_least`, a JPEG may come back reduced, though to no fewer pixels than that on its long side.
     """
     with _opened(source, max_pixels) as pages:
-        _checked_geometry(pages, page, max_pixels)
+        _check(pages, page, max_pixels)
         decoded = to_srgb(pages.decode(page, at_least))
         # A plain image on the same pixels: a file's own class would carry its EXIF into whatever is saved from it.
         return Image.Image()._new(decoded.im)
 
 
 def split_pages(source: Source, *, max_pixels: int = MAX_PIXELS) -> Iterator[tuple[bytes, str]]:
-    """Each page of a TIFF or PDF as a lossless file of its own, with its extension (".tif" or ".png")."""
+    """Each page of a TIFF or PDF as a lossless file of its own, with its extension (".tif" or ".png").
+
+    Only one page is in memory at a time. Any other file is its own single page.
+    """
     with _opened(source, max_pixels) as pages:
         for page in range(pages.count):
-            _checked_geometry(pages, page, max_pixels)
-            image, file = pages.decode(page), BytesIO()
-            if pages.format == "PDF":
-                image.save(file, "PNG", compress_level=1, dpi=image.info["dpi"])
-            else:
-                image.save(file, "TIFF", compression="tiff_adobe_deflate")
-            yield file.getvalue(), ".png" if pages.format == "PDF" else ".tif"
+            _check(pages, page, max_pixels)
+            yield pages.as_file(page)
 
 
 @contextmanager
@@ -98,16 +97,16 @@ def _opened(source: Source, max_pixels: int) -> Iterator["RasterPages | PdfPages
         except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
             raise InputError(f"The image is larger than {_limit(max_pixels)}.") from error
         except Exception as error:  # Decoders report damage with errors of every type.
-            raise InputError("The file is damaged or truncated. Copy or scan it again.") from error
+            raise InputError("The file is truncated or damaged, or a rare variant of its format.") from error
 
 
-def _checked_geometry(pages: "RasterPages | PdfPages", page: int, max_pixels: int) -> tuple[int, int, float | None]:
+def _check(pages: "RasterPages | PdfPages", page: int, max_pixels: int) -> None:
     if not 0 <= page < pages.count:
         raise InputError(f"The file has no page {page + 1}.")
-    width, height, dpi = pages.geometry(page)
-    if width * height > max_pixels:
-        raise InputError(f"The image, {width} × {height} pixels, is larger than {_limit(max_pixels)}.")
-    return width, height, dpi
+    if pages.pixels(page) > max_pixels:
+        raise InputError(
+            f"{f'Page {page + 1}' if pages.count > 1 else 'The image'} is larger than {_limit(max_pixels)}."
+        )
 
 
 def _limit(max_pixels: int) -> str:

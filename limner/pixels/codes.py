@@ -1,16 +1,15 @@
 """All that a pixel contributes, as one 16-bit code looked up by its RGB value.
 
-The low byte is the grey level that entropy counts. The high byte is the colour's place in `COLOURS`, from 1, plus 128
-for a marked pixel. So no code is 0, which stands for a value not met yet: filling all 2²⁴ entries would take seconds in
-every process, and drawings use few of them.
+The low byte is the grey level that entropy counts. The high byte is the colour's index in `COLOURS`, plus 128 for a
+marked pixel.
 """
 
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from limner.blocks import COLOURS
 from limner.pixels.palette import REFERENCES
 from limner.recipes import Recipe
 
@@ -18,81 +17,63 @@ Codes = NDArray[np.uint16]
 LIGHTEST_MARK = 242
 """The last level at which V < 0.95."""
 MARKED = 0x8000
-BARE_PAPER = len(REFERENCES) << 8 | 255
+BARE_PAPER = COLOURS.index("white") << 8 | 255
 
-_REFERENCES = np.array([rgb for shades in REFERENCES.values() for rgb in shades], np.float32)
-_PLACES = np.repeat(np.arange(1, len(REFERENCES) + 1), [len(shades) for shades in REFERENCES.values()])
-
-
-class Tally:
-    """Running counts of a page's codes: by grey level, by colour, and of marked pixels by row and by column."""
-
-    def __init__(self, width: int, height: int) -> None:
-        self.per_row, self.per_column = np.zeros(height, np.int64), np.zeros(width, np.int64)
-        self._bytes = np.zeros(512, np.int64)
-
-    @classmethod
-    def of_bare_paper(cls, width: int, height: int) -> "Tally":
-        tally = cls(width, height)
-        tally._bytes[[BARE_PAPER & 255, 256 + (BARE_PAPER >> 8)]] = width * height
-        return tally
-
-    @property
-    def greys(self) -> NDArray[np.int64]:
-        return self._bytes[:256]
-
-    @property
-    def colours(self) -> NDArray[np.int64]:
-        return self._bytes[256:].reshape(2, 128).sum(axis=0)[1 : len(REFERENCES) + 1]
-
-    @property
-    def coverage(self) -> float:
-        return int(self.per_row.sum()) / (self.per_row.size * self.per_column.size)
-
-    def add(self, rows: slice, codes: Codes) -> None:
-        """Count a strip, which has fewer than 65,536 rows."""
-        self._bytes += Image.frombytes("LA", codes.shape[::-1], codes.data).histogram()
-        marked = codes >> 15
-        self.per_column += marked.sum(axis=0, dtype=np.uint16)
-        self.per_row[rows] = marked.sum(axis=1, dtype=np.uint32)
+_LEVELS = np.arange(256, dtype=np.int32)
+_COLOUR_BITS = 4
 
 
 def look_up(pixels: NDArray[np.uint8], recipe: Recipe, out: Codes) -> None:
     """Write the codes of `pixels`, of shape (rows, columns, 4) with the fourth byte unused, to `out`."""
-    table = _table(recipe)
     values = (pixels.view("<u4")[..., 0] & 0xFFFFFF).astype(np.intp)
-    table.take(values, out=out, mode="wrap")  # The default mode copies `out` in order to check the bounds.
-    if out.min() == 0:
-        unmet = out == 0
-        values = values[unmet]
-        ordered = np.sort(values)
-        distinct = ordered[np.diff(ordered, prepend=-1) > 0]
-        table[distinct] = _encode(distinct, recipe)
-        out[unmet] = table[values]
+    _table(recipe).take(values, out=out, mode="wrap")  # The default mode copies `out` in order to check the bounds.
 
 
 def colours_of(codes: Codes) -> NDArray[np.uint8]:
     """Each pixel's index in `COLOURS`."""
-    return ((codes >> 8).astype(np.uint8) & 0x7F) - 1
+    return (codes >> 8).astype(np.uint8) & 0x7F
 
 
 @cache
 def _table(recipe: Recipe) -> Codes:
-    return np.zeros(2**24, np.uint16)
+    """The code of every value, made one plane of blue at a time."""
+    red, green = _LEVELS, _LEVELS[:, None]
+    grey_before_blue = 2125 * red + 7154 * green + 5000
+    higher, lower = np.maximum(red, green).astype(np.uint16), np.minimum(red, green).astype(np.uint16)
+    table = _nearest_colours()
+    for blue, plane in enumerate(table):
+        high, low = higher.clip(blue, 255), lower.clip(0, blue)
+        saturated, dark = 20 * (high - low) > high, high <= LIGHTEST_MARK
+        marked = saturated & dark if recipe == "published" else saturated | dark
+        grey = ((grey_before_blue + 721 * blue) // 10000).astype(np.uint16)
+        if recipe == "corrected":
+            grey[~marked] = 255
+        plane <<= 8
+        plane |= marked * np.uint16(MARKED) | grey
+    return table.ravel()
 
 
-def _encode(values: NDArray[np.intp], recipe: Recipe) -> Codes:
-    red, green, blue = rgb = np.array([values & 255, values >> 8 & 255, values >> 16], np.int32)
-    # Squared distance, less the pixel's own square. Every term is a whole number under 2²⁴, so float32 is exact.
-    distances = rgb.T.astype(np.float32) @ (-2 * _REFERENCES.T)
-    distances += (_REFERENCES**2).sum(axis=1)
-    high, low = rgb.max(axis=0), rgb.min(axis=0)
-    saturated, dark = 20 * (high - low) > high, high <= LIGHTEST_MARK
-    grey = (2125 * red + 7154 * green + 721 * blue + 5000) // 10000
-    if recipe == "published":
-        marked = saturated & dark
-    else:
-        marked = saturated | dark
-        grey[~marked] = 255
-    codes: Codes = (marked * MARKED | _PLACES[distances.argmin(axis=1)] << 8 | grey).astype(np.uint16)
-    return codes
+def _nearest_colours() -> Codes:
+    """The index of the nearest reference's colour, by (blue, green, red).
+
+    Every process builds this, so it avoids comparing 2²⁴ values with 117 references each. References that share a blue
+    level are compared once, in red and green alone, which leaves 20 or so to compare along blue.
+    """
+    # With the colour in the low bits of the squared distance, one minimum finds the nearest and settles ties.
+    by_blue: dict[int, NDArray[np.int32]] = {}
+    for colour, references in enumerate(REFERENCES.values()):
+        for red, green, blue in references:
+            keys = (_scaled_square(green) + colour)[:, None] + _scaled_square(red)
+            by_blue[blue] = np.minimum(by_blue.get(blue, keys), keys)
+    planes, along_blue = np.array([*by_blue.values()]), np.array([_scaled_square(blue) for blue in by_blue])
+    nearest = np.empty((256, 256, 256), np.uint16)
+    for blue in range(256):
+        least = planes[0] + along_blue[0, blue]
+        for plane, distance in zip(planes[1:], along_blue[1:, blue], strict=True):
+            np.minimum(least, plane + distance, out=least)
+        nearest[blue] = least & (2**_COLOUR_BITS - 1)
+    return nearest
+
+
+def _scaled_square(level: int) -> NDArray[np.int32]:
+    return (_LEVELS - level) ** 2 << _COLOUR_BITS

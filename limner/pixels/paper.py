@@ -1,9 +1,11 @@
 """Deciding whether a picture shows paper, and whether that paper needs evening to white."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 from limner.pixels.bare_paper import bare_cells, flat_cells, surface
 from limner.pixels.ceiling import ceiling
@@ -14,8 +16,8 @@ from limner.pixels.palette import Rgb
 DEEPEST_SHADOW = np.log(3)
 SMOOTH = 0.009
 """The roughness that paper seldom passes, and brushwork seldom stays under."""
-LEAST_TOUCHING = 0.42
 LEAST_GLIMPSED = 0.005
+"""A page on which less paper than this shows between the strokes is fully coloured."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,17 @@ def find_paper(image: Image.Image) -> Paper:
     flat, noise = flat_cells(cells, among=~_white_surround(cells))
     if _is_white(cells, flat):
         return Paper(_tone(cells.levels[:, flat]))
-    bare = bare_cells(cells, flat, noise) if flat.any() else flat
-    if bare.any() and np.ptp(cells.levels[1, bare]) > DEEPEST_SHADOW:
-        return Paper()
-    return _traced(cells, bare) if _is_open(bare) else _under_crowded_drawing(cells, bare)
+    # On matrices this small, more threads only fight the other processes for the cores.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        bare = bare_cells(cells, flat, noise) if flat.any() else flat
+        if bare.any() and np.ptp(cells.levels[1, bare]) > DEEPEST_SHADOW:
+            return Paper()
+        return _traced(cells, bare) if _is_open(bare) else _under_crowded_drawing(cells, bare)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _white_surround(cells: Cells) -> Mask:
@@ -72,16 +81,17 @@ def _under_crowded_drawing(cells: Cells, bare: Mask) -> Paper:
     levels, touching = ceiling(cells)
     white, tone = np.exp(levels), _tone(levels.reshape(3, -1))
     glimpsed = ((cells.samples / white[:, None]).min(axis=0) > 0.95).mean() >= LEAST_GLIMPSED
-    if np.quantile(white.min(axis=0), 0.1) >= 240:
+    if min(tone) > LIGHTEST_MARK and np.quantile(white.min(axis=0), 0.1) >= 235:
         return Paper(tone if glimpsed else None)
-    has_ceiling = glimpsed and touching >= LEAST_TOUCHING and could_be_paper(np.log(tone))
-    if bare.mean() >= 0.15:
-        roughness = np.median(cells.roughness[bare])
-        # A camera's noise and shadows lift the ceiling off the paper, and then tracing is the more exact.
-        lifted = np.median((levels - cells.levels)[:, bare]) > 0.008
-        if (lifted and roughness < 2 * SMOOTH) if has_ceiling else roughness < SMOOTH:
-            return _traced(cells, bare)
-    return Paper(tone, _picture(white)) if has_ceiling else Paper()
+    roughness = np.median(cells.roughness[bare]) if bare.mean() >= 0.03 else np.inf
+    # Two signs tell a drawing from a painting, a ceiling and a smooth bare part. Each makes up for a lack of the other.
+    smooth = roughness < SMOOTH
+    if not (glimpsed and touching >= (0.3 if smooth else 0.46) and could_be_paper(np.log(tone))):
+        return _traced(cells, bare) if smooth and bare.mean() >= 0.25 else Paper()
+    # A camera's noise and shadows lift the ceiling off the paper, and then tracing is the more exact.
+    if bare.mean() >= 0.15 and roughness < 2 * SMOOTH and np.median((levels - cells.levels)[:, bare]) > 0.012:
+        return _traced(cells, bare)
+    return Paper(tone, _picture(white))
 
 
 def _tone(levels: Floats) -> Rgb:

@@ -9,12 +9,13 @@ from PIL import Image
 
 from limner.blocks import BLOCKS, COLOURS, FORM_LABELS, Values
 from limner.errors import InputError
-from limner.pixels.codes import BARE_PAPER, MARKED, Tally, colours_of, look_up
+from limner.pixels.codes import BARE_PAPER, MARKED, colours_of, look_up
 from limner.pixels.form import FORM_SIDE, entropy_of, form
 from limner.pixels.palette import Rgb
 from limner.pixels.paper import Paper, find_paper
 from limner.pixels.specks import is_blank
 from limner.pixels.strips import evened, strips
+from limner.pixels.tally import Tally
 from limner.recipes import DEFAULT_RECIPE, RECIPES, Recipe
 
 PRESENCE_SIDE = 320
@@ -38,11 +39,9 @@ class Sheet:
         for rows, pixels in strips(image, self._white):
             look_up(pixels, recipe, self._codes[rows])
             self._tally.add(rows, self._codes[rows])
-        if recipe == "corrected" and 0 < self._tally.coverage < MOST_SPECKS and is_blank(self.mask("marked")):
-            self._tally = Tally(*image.size)
-        if recipe == "corrected" and self.blank:
+        if recipe == "corrected" and self._tally.coverage < MOST_SPECKS and is_blank(self.mask("marked")):
             self._codes.fill(BARE_PAPER)
-            self._tally = Tally.of_bare_paper(*image.size)
+            self._tally = Tally(*image.size)
 
     @property
     def blank(self) -> bool:
