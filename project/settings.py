@@ -1,4 +1,4 @@
-"""Settings. Every environment variable has a default that is safe on a laptop; docs/reference/settings.md lists them."""
+"""Settings. Each environment variable has a default that is safe on a laptop: see docs/reference/settings.md."""
 
 import os
 import zlib

@@ -22,6 +22,11 @@ class Study(models.Model):
     synthetic = models.BooleanField(default=False, help_text="The drawings were generated, not drawn by children.")
     middle_from_months = models.PositiveSmallIntegerField("middle age group starts at (months)", default=114)
     old_from_months = models.PositiveSmallIntegerField("old age group starts at (months)", default=150)
+    nesting = models.JSONField(
+        null=True,
+        blank=True,
+        help_text="Keys of the variables that drawings are nested in, lowest level first. Null until a lead declares it.",
+    )
     created = models.DateTimeField(auto_now_add=True)
 
     objects = StudyQuerySet.as_manager()

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 SWEEP_SECONDS = 1
 
 # Loaded ahead, because importing them takes longer than most runs.
-children = Children(settings.LIMNER_JOBS, preload=["sklearn.cluster", "sklearn.metrics"])
+children = Children(settings.LIMNER_JOBS, preload=["limner.clustering.kmeans", "limner.pixels.sheet"])
 
 
 class _ClaimLostError(Exception):

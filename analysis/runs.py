@@ -1,0 +1,103 @@
+"""Launching a clustering run, and the job that computes it."""
+
+import hashlib
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Count, Max
+
+from analysis import marked, measuring
+from analysis.features import DESCRIPTIVE, read_features
+from analysis.models import Run
+from analysis.snapshots import Inputs, Snapshot
+from annotation.models import Annotation
+from drawings.models import Drawing, DrawingQuerySet
+from drawings.variables import filter_drawings, read_variables, variables_for
+from limner.blocks import BLOCKS
+from limner.clustering import RunSettings, cluster
+from limner.errors import InputError
+from studies.access import Access
+from studies.jobs import queue
+from studies.models import Job, Study
+
+OUTSIDE_FILTER = "Outside the filter"
+
+
+@transaction.atomic
+def launch(access: Access, body: Any) -> Run:
+    """Check the body of `POST runs/` and queue the run."""
+    settings = RunSettings.parse(body)
+    chosen_drawings(access.study, settings)
+    if not marked.scheme_of(access.study, settings.subject).subjects and {"position", "figure"} & set(settings.blocks):
+        raise InputError("No item of the codebook marks the main figure. Choose a box item to use.", "subject")
+    name = settings.name or ", ".join(BLOCKS[block].label.lower() for block in settings.blocks).capitalize()
+    return access.study.runs.create(
+        job=queue.enqueue(access.study, name, "analysis.runs.compute"),
+        name=name,
+        settings=settings.as_dict(),
+        software=version("limner"),
+        launched_by=access.user.username if access.user else "",
+    )
+
+
+def chosen_drawings(study: Study, settings: RunSettings) -> DrawingQuerySet:
+    return filter_drawings(Access(study, None), Drawing.objects.filter(study=study).in_analysis(), settings.filter)
+
+
+def compute(job: Job) -> None:
+    run, study = job.run, job.study
+    settings = RunSettings.parse(run.settings)
+    chosen = chosen_drawings(study, settings)
+    if measuring.measure_first(job, chosen, list(settings.blocks), settings.recipe):
+        return
+    job.report(0, "Reading the features")
+    Run.objects.filter(pk=run.pk).update(drawings_changed=False, fingerprint=fingerprint(run))
+    inputs, excluded = read_inputs(study, settings)
+    result = cluster(inputs.table, settings, excluded=excluded, progress=job.report)
+    with transaction.atomic():
+        if job.while_claimed().exists():
+            erased = set(inputs.ids.tolist()) - set(study.drawings.values_list("id", flat=True))
+            Snapshot(inputs, result).without(erased).save(run)
+
+
+def read_inputs(study: Study, settings: RunSettings) -> tuple[Inputs, dict[int, str]]:
+    """All the study's drawings, and the rows that cannot be in the run, with reasons."""
+    drawings = Drawing.objects.filter(study=study).fronts()
+    features = read_features(study, drawings, {*DESCRIPTIVE, *settings.blocks}, settings.recipe, settings.subject)
+    # Drawings may come and go between queries, so everything is lined up by id.
+    known = read_variables(study, drawings, variables_for(Access(study, None)))
+    row_of = {pk: row for row, pk in enumerate(known.pop("id"))}
+    variables = {
+        key: [values[row_of[pk]] if pk in row_of else None for pk in features.ids] for key, values in known.items()
+    }
+    chosen = set(chosen_drawings(study, settings).values_list("id", flat=True))
+    set_aside = set(drawings.exclude(exclusion="").values_list("id", flat=True))
+    excluded = features.excluded(settings.blocks) | {
+        row: "Excluded by a lead" if pk in set_aside else OUTSIDE_FILTER
+        for row, pk in enumerate(features.ids)
+        if pk not in chosen
+    }
+    return Inputs(np.array(features.ids, np.int64), features.table, variables), excluded
+
+
+def fingerprint(run: Run) -> str:
+    """Changes when a method, the age groups, or the annotations and codebook that the run uses do."""
+    blocks = [BLOCKS[name] for name in sorted(run.settings["blocks"]) if name in BLOCKS]
+    inputs: list[Any] = [[(block.name, block.version) for block in blocks], run.study.age_boundaries]
+    if any(block.name in marked.MARK_BLOCKS for block in blocks):
+        submitted = Annotation.objects.filter(task__study=run.study).submitted()
+        inputs += [marked.scheme_of(run.study), submitted.aggregate(Count("id"), Max("last_submitted"))]
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+
+def is_out_of_date(run: Run) -> bool:
+    return run.job.status == Job.Status.DONE and (run.drawings_changed or run.fingerprint != fingerprint(run))
+
+
+@transaction.atomic
+def delete_run(run: Run) -> None:
+    job = run.job
+    run.delete()
+    job.delete()
