@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from drawings.models import Drawing, DrawingQuerySet
 from studies.access import Access
-from studies.models import Study
+from studies.models import Member, Role, Study
 
 
 class Item(models.Model):
@@ -34,6 +34,7 @@ class Item(models.Model):
     colour = models.CharField(max_length=7)
     hotkey = models.CharField(max_length=1, blank=True)
     options = models.JSONField(default=list, blank=True, help_text="A choice's answers, or a rating's scale.")
+    former_options = models.JSONField(default=list, blank=True, help_text="No longer offered, and still accepted.")
     retired = models.BooleanField(default=False)
     role = models.CharField(max_length=10, choices=Role, blank=True)
     count_label = models.CharField(max_length=50, blank=True, help_text="Counts for this, as do the items under it.")
@@ -72,11 +73,15 @@ class Task(models.Model):
     name = models.CharField(max_length=200)
     instructions = models.TextField(blank=True)
     items = models.ManyToManyField(Item, related_name="tasks")
+    former_items = models.ManyToManyField(Item, blank=True, related_name="former_tasks")
     all_drawings = models.BooleanField(default=True)
     chosen_drawings = models.ManyToManyField(Drawing, blank=True, related_name="chosen_for")
     all_annotators = models.BooleanField(default=True)
     annotators = models.ManyToManyField(User, blank=True, related_name="tasks")
     show_back = models.BooleanField(default=False)
+    overlap_percent = models.PositiveSmallIntegerField(default=0, help_text="The share seen by several annotators.")
+    overlap_raters = models.PositiveSmallIntegerField(default=2, help_text="How many see each drawing of that share.")
+    queue_is_stale = models.BooleanField(default=True)
 
     objects = TaskQuerySet.as_manager()
 
@@ -90,6 +95,26 @@ class Task(models.Model):
     def drawings(self) -> DrawingQuerySet:
         drawings = Drawing.objects.filter(study_id=self.study_id).in_analysis()
         return drawings if self.all_drawings else drawings.filter(chosen_for=self)
+
+    def accepted_items(self) -> models.QuerySet[Item]:
+        """Its items, and those taken out of it, which old marks and open editors may still use."""
+        present = Task.items.through.objects.filter(task=self).values("item")
+        former = Task.former_items.through.objects.filter(task=self).values("item")
+        return Item.objects.filter(Q(pk__in=present) | Q(pk__in=former))
+
+    def workers(self) -> models.QuerySet[User]:
+        """Who may work on it today: its annotators, and every lead."""
+        annotators = Q(role=Role.ANNOTATOR)
+        if not self.all_annotators:
+            annotators &= Q(user__in=Task.annotators.through.objects.filter(task=self).values("user"))
+        members = Member.objects.filter(Q(role=Role.LEAD) | annotators, study=self.study_id)
+        return User.objects.filter(Q(pk__in=members.values("user")) | Q(is_superuser=True), is_active=True)
+
+    def lock(self) -> None:
+        """Until the transaction ends, those who save or take this task's work go one at a time."""
+        self.queue_is_stale = (
+            Task.objects.select_for_update(no_key=True).values_list("queue_is_stale", flat=True).get(pk=self.pk)
+        )
 
     def shown(self) -> Q:
         fronts = Q(is_back=False, exclusion="") if self.all_drawings else Q(pk__in=self.drawings().values("pk"))
@@ -172,6 +197,63 @@ class Annotation(models.Model):
                 fields=["task", "drawing"], condition=Q(is_adjudication=True), name="one_adjudication"
             ),
         ]
+        indexes = [
+            models.Index(
+                fields=["task", "rater", "is_adjudication", "status", "first_submitted", "drawing"], name="own_work"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Annotation {self.pk}, revision {self.revision}"
+
+
+class Revision(models.Model):
+    """An earlier state of an annotation, stored as its difference from the state that followed."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="revisions", db_index=False)
+    revision = models.PositiveIntegerField()
+    status = models.CharField(max_length=10, choices=Annotation.Status)
+    difference = models.JSONField()
+    saved = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-revision"]
+        constraints = [models.UniqueConstraint(fields=["annotation", "revision"], name="one_state_per_revision")]
+
+    def __str__(self) -> str:
+        return f"Revision {self.revision}"
+
+
+UNFINISHED = Q(submitted__lt=models.F("required"))
+
+
+class QueueEntry(models.Model):
+    """One drawing of a task: how many annotations it needs, and how many it has."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="queue", db_index=False)
+    drawing = models.ForeignKey(Drawing, models.CASCADE, related_name="queue_entries")
+    lot = models.FloatField(help_text="Random, from 0 to 1. The lowest lots make up the overlap.")
+    required = models.PositiveSmallIntegerField()
+    submitted = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "drawing"], name="one_entry_per_drawing")]
+        indexes = [models.Index(fields=["task", "lot", "drawing"], condition=UNFINISHED, name="unfinished_entries")]
+
+    def __str__(self) -> str:
+        return f"{self.submitted} of {self.required}"
+
+
+class Hold(models.Model):
+    """A drawing handed to someone who has not finished it. A lapsed hold still lets them save."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="holds", db_index=False)
+    drawing = models.ForeignKey(Drawing, models.CASCADE, related_name="holds")
+    user = models.ForeignKey(User, models.CASCADE, related_name="holds")
+    until = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "drawing", "user"], name="one_hold_per_user")]
+
+    def __str__(self) -> str:
+        return f"Held until {self.until}"
