@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from limner.blocks import BLOCKS, COLUMN_LABELS
+from limner.blocks import BLOCKS
 from limner.errors import InputError
 from limner.recipes import RECIPES, Recipe
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KNOWN_COLUMNS = ("drawing", "recipe", *COLUMN_LABELS)
+NAMED_FEATURES = tuple(name for block in BLOCKS.values() for name in (*block.columns, *block.extras))
+KNOWN_COLUMNS = ("drawing", "recipe", *NAMED_FEATURES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class FeatureTable:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", {name: np.asarray(cells, float) for name, cells in self.columns.items()})
-        for name, cells in (*self.columns.items(), *self.text.items()):
+        for name, cells in (self.columns | self.text).items():
             if len(cells) != len(self):
                 raise InputError(f"The column “{name}” has {len(cells)} values for {len(self)} drawings.")
 
@@ -101,7 +102,7 @@ class FeatureTable:
 
 
 def is_feature(column: str) -> bool:
-    return column in COLUMN_LABELS or any(column in block.columns_in([column]) for block in BLOCKS.values())
+    return column in NAMED_FEATURES or any(column in block.columns_in([column]) for block in BLOCKS.values())
 
 
 def _usual_prefix(header: str) -> str:

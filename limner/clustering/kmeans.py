@@ -29,17 +29,22 @@ class Sample:
     def drawn(cls, points: np.ndarray, size: int, rng: np.random.Generator) -> "Sample":
         """About `size` of the centred `points`, weighted to stand for all of them.
 
-        Far points are drawn more often and weigh less, so that a few unusual drawings are not missed. The draw steps
-        evenly through the orthants, so that each group keeps its true share.
+        The draw steps evenly through the orthants, so that each group keeps its true share.
         """
         if len(points) <= size:
             return cls.whole(points)
         signs = points[:, :STRATIFYING_AXES] > 0
         order = np.argsort(signs @ (2 ** np.arange(signs.shape[1], dtype=np.int16))[::-1], kind="stable")
-        squares = np.einsum("ij,ij->i", points, points)[order].astype(float)
-        chances = np.minimum((1 + squares / (squares.mean() or 1)) * size / (2 * len(points)), 1)
+        chances = np.minimum(size * importance(points)[order], 1)
         drawn = np.diff(np.floor(rng.random() + chances.cumsum()), prepend=0) > 0
         return cls(points[order[drawn]], (1 / chances[drawn]).astype(points.dtype))
+
+
+def importance(points: np.ndarray) -> np.ndarray:
+    """Chances of being sampled, summing to 1. Far points get more, so that a few unusual drawings are not missed."""
+    squares = np.einsum("ij,ij->i", points, points).astype(float)
+    shares = 1 + squares / (squares.mean() or 1)
+    return shares / shares.sum()
 
 
 @contextmanager

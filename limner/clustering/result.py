@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from limner.clustering.geometry import varies
 from limner.clustering.settings import RunSettings
 
 DISTINCT = "distinct groups"
@@ -58,6 +59,11 @@ class Clustering:
         return list(self.silhouette)
 
     @property
+    def analysed(self) -> int:
+        """How many drawings the run was computed on. `rows` has fewer once some are erased."""
+        return round(self.within[1])
+
+    @property
     def labels(self) -> np.ndarray:
         return self.partitions[self.clusters]
 
@@ -87,6 +93,15 @@ class Clustering:
             name: (np.bincount(self.partitions[c], values, c + 1)[1:] / sizes).tolist()
             for name, values in self.features.items()
         }
+
+    def deviations(self, clusters: int | None = None) -> dict[str, list[float]]:
+        """The profiles as standard deviations from the mean of all drawings; 0 for a constant feature."""
+        deviations = {}
+        for name, means in self.profiles(clusters).items():
+            values = self.features[name]
+            centre, spread = (values.mean(), values.std()) if len(values) and varies(values) else (0, np.inf)
+            deviations[name] = ((np.array(means) - centre) / spread).tolist()
+        return deviations
 
     def summary(self) -> dict[str, Any]:
         """All that is not per drawing, safe for JSON. An infinite Hartigan index is None."""

@@ -37,6 +37,7 @@ def best_partitions(
     points: np.ndarray, most: int, recipe: Recipe, rng: np.random.Generator, progress: Callable[[float], None]
 ) -> dict[int, Partition]:
     """Partitions of centred `points` into 1 to `most` clusters, or until they fit exactly. w falls at every step."""
+    most = min(most, _distinct(points))
     large = len(points) > effort.FINAL_SAMPLE
     # Single precision is twice as fast, and it only proposes labels: w and the centroids come from `points`.
     everything = Sample.whole(points.astype(np.float32) if large else points)
@@ -57,6 +58,12 @@ def best_partitions(
             break
         found[c] = partition
     return found
+
+
+def _distinct(points: np.ndarray) -> int:
+    """How many points can be told apart, counted along one oblique line."""
+    along = np.sort(points @ np.sin(np.arange(1, points.shape[1] + 1)))
+    return 1 + int(np.count_nonzero(np.diff(along) > ROUNDING**0.5))
 
 
 def _sample_fits(

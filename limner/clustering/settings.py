@@ -105,8 +105,16 @@ def _thetas(theta: Any, blocks: Mapping[str, float]) -> dict[str, float]:
     return {name: value for name, value in values.items() if name in blocks}
 
 
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and _is_finite(value)
+
+
+def _is_finite(value: Any) -> bool:
+    return abs(value) <= float_info.max  # math.isfinite fails on a huge integer.
+
+
 def _non_negative(value: Any, field: str, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= float_info.max:
+    if not _is_number(value):
         raise InputError(f"{what} must be a number, not “{value}”.", field)
     if value < 0:
         raise InputError(f"{what} is negative ({value}). It must be 0 or more.", field)
@@ -114,9 +122,9 @@ def _non_negative(value: Any, field: str, what: str) -> float:
 
 
 def _whole_number(value: Any, field: str, what: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= high or value % 1:
+    if not _is_number(value) or not low <= value <= high or value % 1:
         raise InputError(f"{what} must be a whole number from {low} to {high}, not “{value}”.", field)
-    return int(float(value))
+    return int(value)
 
 
 def _text(value: Any, field: str) -> str:
@@ -139,4 +147,4 @@ def _filter(conditions: Any) -> dict[str, FilterValue | list[FilterValue]]:
 
 
 def _is_filter_value(value: Any) -> bool:
-    return value is None or isinstance(value, str) or (isinstance(value, int | float) and abs(value) <= float_info.max)
+    return value is None or isinstance(value, str) or (isinstance(value, int | float) and _is_finite(value))

@@ -72,8 +72,8 @@ def axis_title(result: Clustering, index: int) -> str:
     """An axis's share of the inertia, and the two features that follow it most closely."""
     correlations = {name: values[index] for name, values in result.axis_correlations.items()}
     closest = sorted(correlations, key=lambda name: -abs(correlations[name]))[:2]
-    meaning = ", ".join(
-        f"{plain(column_label(name))} r = {correlations[name]:+.2f}".replace("r = -", "r = −")
+    meaning = "; ".join(
+        f"{plain(column_label(name))} (r = {correlations[name]:+.2f})".replace("(r = -", "(r = −")
         for name in closest
         if abs(correlations[name]) >= NOTABLE_CORRELATION
     )

@@ -6,7 +6,6 @@ import numpy as np
 
 from limner.blocks import COLOURS, column_label
 from limner.clustering import Clustering, Composition
-from limner.clustering.geometry import varies
 from limner.figures.style import DIVERGING, INK, MUTED, PALETTE, Figure, axis, cluster_colour, figure, plain
 
 MOST_FEATURES = 40
@@ -22,23 +21,20 @@ CRAYONS = dict(
 
 def profile_figure(result: Clustering, clusters: int | None = None) -> Figure:
     """Each feature's mean in each cluster, shaded by its distance from the overall mean in standard deviations."""
-    profiles = result.profiles(clusters)
-    scores, texts = {}, {}
-    for name, values in result.features.items():
-        means = np.array(profiles[name])
-        scores[name] = (means - values.mean()) / values.std() if len(values) and varies(values) else means * 0
+    texts = {}
+    for name, means in result.profiles(clusters).items():
         digits = ".1%" if name.startswith("colour_") else ",.0f" if np.any(np.abs(means) >= 100) else "#.3g"
         texts[name] = ["" if np.isnan(mean) else format(mean, digits) for mean in means]
     columns = [
         f'<span style="color:{cluster_colour(label)}">●</span> {label}'
         for label in range(1, (clusters or result.clusters) + 1)
     ]
-    return _heat_map(scores, texts, columns, "Cluster", limit=2, scale="SD from<br>the mean")
+    return _heat_map(result.deviations(clusters), texts, columns, "Cluster", limit=2, scale="SD from<br>the mean")
 
 
 def correlation_figure(result: Clustering) -> Figure:
     """How each feature correlates with the first axes."""
-    values = {name: np.array(row[:MOST_AXES]) for name, row in result.axis_correlations.items()}
+    values = {name: row[:MOST_AXES] for name, row in result.axis_correlations.items()}
     texts = {name: [f"{r:z.2f}" for r in row] for name, row in values.items()}
     columns = [f"{index} ({share:.0%})" for index, share in enumerate(result.inertia_shares[:MOST_AXES], 1)]
     return _heat_map(values, texts, columns, "Axis (share of the inertia)", limit=1, scale="r")
@@ -94,7 +90,7 @@ def _stacked(bars: list[dict[str, Any]], clusters: int, title: str, **scale: Any
 
 
 def _heat_map(
-    values: dict[str, np.ndarray], texts: dict[str, list[str]], columns: list[str], title: str, limit: int, scale: str
+    values: dict[str, list[float]], texts: dict[str, list[str]], columns: list[str], title: str, limit: int, scale: str
 ) -> Figure:
     """A row per feature. Of very many features, the strongest are kept."""
     shades = {name: np.nan_to_num(row).round(3) for name, row in values.items()}
@@ -115,9 +111,18 @@ def _heat_map(
         "colorbar": {"title": {"text": scale}, "thickness": 10, "outlinewidth": 0, "lenmode": "pixels", "len": 130},
         "hovertemplate": "%{text}<extra></extra>",
     }
-    fixed = {"showgrid": False, "zeroline": False, "ticks": "", "fixedrange": True, "tickfont": {"color": INK}}
+    fixed: dict[str, Any] = {
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "",
+        "fixedrange": True,
+        "tickfont": {"color": INK},
+    }
     # Rows are numbered and then labelled, because two features can have the same label.
-    rows = {"tickvals": list(range(len(names))), "ticktext": [plain(column_label(name)) for name in names]}
+    rows: dict[str, Any] = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [plain(column_label(name)) for name in names],
+    }
     return figure(
         [trace],
         height=max(170, 80 + 27 * len(names)),

@@ -37,7 +37,7 @@ def plain(text: object) -> str:
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
     return {
-        "title": {"text": title, "standoff": 10},
+        "title": {"text": title, "standoff": 10, "font": {"size": 14}},
         "gridcolor": GRID,
         "zerolinecolor": "#cfd4da",
         "tickfont": {"color": MUTED},

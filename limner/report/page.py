@@ -11,7 +11,6 @@ import numpy as np
 from limner import figures
 from limner.blocks import BLOCKS, column_label
 from limner.clustering import Clustering
-from limner.clustering.geometry import varies
 from limner.figures.map import MOST_SVG_POINTS
 from limner.report.wording import CITATION, choice_text, methods_paragraph, verdict_text
 
@@ -73,21 +72,17 @@ def _map_note(result: Clustering) -> str:
 
 
 def _cluster_rows(result: Clustering) -> str:
-    profiles = result.profiles()
-    scores = {
-        column_label(name): (np.array(profiles[name]) - values.mean()) / values.std()
-        for name, values in result.features.items()
-        if len(values) and varies(values)
-    }
+    deviations = result.deviations()
     rows = []
     for index, (size, stability) in enumerate(zip(result.sizes(), result.stability[result.clusters], strict=True)):
         share, colour = size / max(len(result.rows), 1), figures.cluster_colour(index + 1)
         rows.append(
             f'<tr><th scope="row"><span class="dot" style="background:{colour}"></span>{index + 1}</th>'
             f'<td class="number">{size:,}</td>'
-            f'<td class="share"><span>{share:.0%}</span><i style="width:{6 * share:.2f}rem;background:{colour}"></i></td>'
+            f'<td class="share"><span>{share:.0%}</span>'
+            f'<i style="width:{6 * share:.2f}rem;background:{colour}"></i></td>'
             f'<td class="number">{stability:.2f}</td>'
-            f"<td>{_traits({label: row[index] for label, row in scores.items()})}</td></tr>"
+            f"<td>{_traits({column_label(name): row[index] for name, row in deviations.items()})}</td></tr>"
         )
     return "\n".join(rows)
 

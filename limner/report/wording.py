@@ -59,7 +59,7 @@ def choice_text(result: Clustering) -> str:
 
 def methods_paragraph(result: Clustering) -> str:
     """A paragraph for an article, written from the run's own settings."""
-    settings, drawings = result.settings, len(result.rows)
+    settings, drawings = result.settings, result.analysed
     sentences = [
         f"We analysed {drawings:,} drawings with Limner {version('limner')}, following Cocco and Ceré (2023) "
         + ("as published." if settings.recipe == "published" else "with Limner’s corrected recipe."),
@@ -79,7 +79,8 @@ def methods_paragraph(result: Clustering) -> str:
         stability = result.stability[result.clusters]
         sentences += [
             f"Stability, each cluster’s mean Jaccard overlap over {RESAMPLES} bootstrap resamples of "
-            f"{min(drawings, RESAMPLE_SIZE):,} drawings, ran from {min(stability):.2f} to {max(stability):.2f}.",
+            f"{min(drawings, RESAMPLE_SIZE):,} drawings clustered afresh, "
+            f"ran from {min(stability):.2f} to {max(stability):.2f}.",
             f"Held-out drawings {'showed' if result.verdict == DISTINCT else 'did not show'} a dip in density between "
             f"every two neighbouring centroids, so we treat the clusters as {result.verdict}.",
         ]
@@ -95,6 +96,8 @@ def _sample(result: Clustering) -> Iterable[str]:
         yield f"The sample was restricted by {_listed(conditions)}."
     if count := len(result.left_out):
         yield f"A further {count:,} {'was' if count == 1 else 'were'} left out."
+    if count := result.analysed - len(result.rows):
+        yield f"Of those analysed, {count:,} {'has' if count == 1 else 'have'} since been erased."
 
 
 def _values(wanted: object) -> str:
@@ -136,15 +139,17 @@ def _dissimilarity(settings: RunSettings) -> Iterable[str]:
 
 def _k_means(result: Clustering) -> str:
     start = "k-means++ starts" if result.settings.recipe == "corrected" else "uniformly random partitions"
-    sampled = f" on a sample of {RESTART_SAMPLE:,}, refined on all drawings" * (len(result.rows) > RESTART_SAMPLE)
+    if result.settings.recipe == "corrected":
+        start += " and of splits and merges of the neighbouring solutions"
+    sampled = ", compared on a sample and refined on all drawings" * (result.analysed > RESTART_SAMPLE)
     return (
         f"K-means was fitted for 1 to {max(result.within)} clusters, each from the best of "
-        f"{restarts_for(len(result.rows))} {start}{sampled} (seed {result.settings.seed})."
+        f"{restarts_for(result.analysed)} {start}{sampled} (seed {result.settings.seed})."
     )
 
 
 def _number(result: Clustering) -> str:
-    sampled = f", on a sample of {SILHOUETTE_SAMPLE:,}" * (len(result.rows) > SILHOUETTE_SAMPLE)
+    sampled = f", on a sample of {SILHOUETTE_SAMPLE:,}" * (result.analysed > SILHOUETTE_SAMPLE)
     silhouette = f"the highest mean silhouette ({result.silhouette[result.silhouette_choice]:.2f}{sampled})"
     hartigan = "Hartigan’s rule" + " (by its fallback, as the index never fell to 10)" * result.hartigan_fallback
     kept = f"We kept {result.clusters} cluster{'s' * (result.clusters > 1)}"

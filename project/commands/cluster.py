@@ -40,7 +40,7 @@ def command(features: Path, blocks: str | None, settings_file: Path | None, outp
     from limner.feature_table import FeatureTable
     from limner.report import write_results
 
-    body = _read_settings(settings_file) if settings_file else {"blocks": DEFAULT_BLOCKS}
+    body: dict[str, Any] = _read_settings(settings_file) if settings_file else {"blocks": DEFAULT_BLOCKS}
     body |= {name: value for name, value in options.items() if value is not None}
     if blocks is not None:
         body["blocks"] = _weights(blocks)
