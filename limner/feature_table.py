@@ -60,6 +60,8 @@ class FeatureTable:
         names = {header: usual.get(header) or _usual_prefix(header) for header in table.header}
         if "drawing" not in names.values():
             raise InputError("The table has no “drawing” column. Add one that names each row's drawing.")
+        if "" in (drawings := table.column("drawing")):
+            raise InputError(f"Line {table.line(drawings.index(''))} has no “drawing”. Name it, or remove the row.")
         return cls._from_columns(
             {name: table.numbers(header) for header, name in names.items() if is_feature(name)},
             {name: table.column(header) for header, name in names.items() if not is_feature(name)},

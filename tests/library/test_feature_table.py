@@ -58,6 +58,7 @@ def test_a_table_saved_by_a_european_spreadsheet(tmp_path):
     ("text", "cause"),
     [
         ("name,entropy\na,1\n", "no “drawing” column"),
+        ("drawing,entropy\na,1\nb,2\n,1.5\n", "Line 4 has no “drawing”"),
         ("drawing,entropy\na,1\nb,high\n", "Line 3, column “entropy”: “high” is not a number"),
         ("drawing,recipe,entropy\na,corrected,1\nb,published,2\n", "mixes the corrected and published recipes"),
         ("drawing,recipe,entropy\na,newest,1\n", "“recipe” column says “newest”"),
