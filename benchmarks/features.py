@@ -26,8 +26,8 @@ from limner.images import read_image
 from limner.pixels import measure
 from limner.recipes import Recipe
 
-PAGES = 16
-REPEATS = 3
+PAGES = 12
+REPEATS = 5
 # On Linux. `ru_maxrss` would include the memory of the process that started this one.
 PEAK_MEMORY = """
 import sys
@@ -55,14 +55,12 @@ def features(path: Path, recipe: Recipe = "corrected") -> dict:
 
 
 def against_decoding(label: str, paths: list[Path], recipe: Recipe, target: float) -> None:
-    """A page's first reading also fills in the colours that the process has not met yet, so it is shown apart."""
     works = (decode, partial(features, recipe=recipe))
-    times = np.array([[[seconds(partial(work, path)) for work in works] for path in paths] for _ in range(REPEATS + 1)])
-    (decoding, measuring), first = times[1:].min(axis=0).T, times[0, :, 1]
+    times = np.array([[[seconds(partial(work, path)) for work in works] for path in paths] for _ in range(REPEATS)])
+    decoding, measuring = times.min(axis=0).T
     print(
         f"{label}: decoding {median(decoding) * 1000:.0f} ms, features {median(measuring) * 1000:.0f} ms; "
-        f"median {median(measuring / decoding):.2f}×, worst page {max(measuring / decoding):.2f}×, "
-        f"first reading {median(first / decoding):.2f}× (target {target}×)"
+        f"median {median(measuring / decoding):.2f}×, worst page {max(measuring / decoding):.2f}× (target {target}×)"
     )
 
 
@@ -103,6 +101,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         white, dim = write_a4(folder, PAGES), write_a4(folder, PAGES, dim=True)
+        print(f"First page, which builds the colour table: {seconds(partial(features, white[0])) * 1000:.0f} ms")
         against_decoding("White paper, corrected", white, "corrected", 2.5)
         against_decoding("White paper, published", white, "published", 2.5)
         against_decoding("Dim paper, corrected", dim, "corrected", 4)

@@ -13,12 +13,16 @@ A4 = (3508, 2480)
 NOISE = 2
 
 
-def scans(count: int) -> list[Path]:
-    """Real scans, spread evenly through `LIMNER_SAMPLES`."""
+def real_images(folder: str) -> list[Path]:
+    """The images in a folder of `LIMNER_SAMPLES`. Ends the benchmark when that is unset."""
     if not os.environ.get("LIMNER_SAMPLES"):
         print("Skipped: LIMNER_SAMPLES does not point to the folder of real drawings.")
         sys.exit()
-    files = image_files([Path(os.environ["LIMNER_SAMPLES"]) / "scans"])
+    return image_files([Path(os.environ["LIMNER_SAMPLES"]) / folder])
+
+
+def scans(count: int) -> list[Path]:
+    files = real_images("scans")
     return files[:: max(1, len(files) // count)][:count]
 
 
@@ -40,6 +44,6 @@ def write_a4(folder: Path, count: int, *, extension: str = ".jpg", dim: bool = F
         levels = np.asarray(dimmed(page, random) if dim else page, np.float32)
         levels += NOISE * random.standard_normal(levels.shape, np.float32)
         paths.append(folder / f"{scan.stem}{'-dim' * dim}{extension}")
-        options = {"quality": 90} if extension == ".jpg" else {}
+        options: dict = {"quality": 90} if extension == ".jpg" else {}
         Image.fromarray(np.rint(levels).clip(0, 255).astype(np.uint8)).save(paths[-1], dpi=(300, 300), **options)
     return paths

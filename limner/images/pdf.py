@@ -12,6 +12,7 @@ from limner.errors import InputError
 
 POINTS_PER_INCH = 72
 UNSCANNED_DPI = 300
+INSET = 0.25
 _pdfium_lock = threading.RLock()  # PDFium is not thread-safe, even across documents.
 
 
@@ -37,10 +38,15 @@ class PdfPages:
         with _pdfium_lock, self._open() as document:
             sheet = document[page]
             width, height, dpi = _geometry(sheet)
-            # `render` rounds the size up, and one pixel too many would resample the whole scan.
             bitmap = pdfium.PdfBitmap.new_native(width, height, pdfium.raw.FPDFBitmap_BGR)
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-            pdfium.raw.FPDF_RenderPageBitmap(bitmap, sheet, 0, 0, width, height, 0, pdfium.raw.FPDF_ANNOT)
+            # PDFium rounds a scan's edges outwards, and one pixel too many would resample all of it. So aim inside.
+            across, down = (width - 2 * INSET) / sheet.get_width(), (height - 2 * INSET) / sheet.get_height()
+            matrix, whole = (
+                pdfium.raw.FS_MATRIX(across, 0, 0, down, INSET, INSET),
+                pdfium.raw.FS_RECTF(0, 0, width, height),
+            )
+            pdfium.raw.FPDF_RenderPageBitmapWithMatrix(bitmap, sheet, matrix, whole, pdfium.raw.FPDF_ANNOT)
             image: Image.Image = bitmap.to_pil()
             bitmap.close()
         image.info["dpi"] = (dpi, dpi)

@@ -1,18 +1,26 @@
 """The pages of the formats that Pillow decodes."""
 
 import math
+import re
 from functools import cache
 from importlib.util import find_spec
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin
 
 from limner.errors import InputError
 from limner.images.tiff import page_as_file
 
 # Phones' MPO files open as JPEG. Naming the formats keeps uploads away from Pillow's rarer decoders.
-SIGNATURES = {"JPEG": b"\xff\xd8", "PNG": b"\x89PNG", "TIFF": (b"II*", b"MM\0*"), "BMP": b"BM", "GIF": b"GIF8"}
-HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1")
+SIGNATURES = {
+    "JPEG": rb"\xff\xd8",
+    "PNG": rb"\x89PNG",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "WEBP": rb"RIFF....WEBP",
+    "BMP": rb"BM",
+    "GIF": rb"GIF8",
+    "HEIF": rb"....ftyp(hei[cx]|m[is]f1)",
+}
 PREVIEW_OR_MASK = 0b101
 UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -97,22 +105,18 @@ def _orientation(image: Image.Image) -> int:
 
 def _open(file: BinaryIO) -> Image.Image:
     start = file.read(16)
-    formats = [name for name, signature in SIGNATURES.items() if start.startswith(signature)]
-    if start[4:12] in HEIC_BRANDS:
-        formats = [_heic_format()]
-    try:
-        return Image.open(file, formats=formats or ["TIFF", "WEBP"])
-    except UnidentifiedImageError as error:
-        if formats:
-            raise
-        raise InputError("The file is not a JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC or PDF image.") from error
+    formats = [name for name, signature in SIGNATURES.items() if re.match(signature, start, re.DOTALL)]
+    if not formats:
+        raise InputError("The file is not a JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC or PDF image.")
+    if "HEIF" in formats:
+        _register_heic()
+    return Image.open(file, formats=formats)
 
 
 @cache
-def _heic_format() -> str:
+def _register_heic() -> None:
     if not find_spec("pillow_heif"):
         raise InputError("Reading HEIC needs the pillow-heif package. Install it, or save the photo as JPEG.")
     import pillow_heif
 
     pillow_heif.register_heif_opener()
-    return "HEIF"

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -59,13 +58,13 @@ def read_image(
         return Image.Image()._new(decoded.im)
 
 
-def split_pages(source: Source, *, max_pixels: int = MAX_PIXELS) -> Iterator[tuple[bytes, str]]:
+def split_pages(source: Source, *, max_pixels: int = MAX_PIXELS, first: int = 0) -> Iterator[tuple[bytes, str]]:
     """Each page of a TIFF or PDF as a lossless file of its own, with its extension (".tif" or ".png").
 
-    Only one page is in memory at a time. Any other file is its own single page.
+    It starts at the index `first`, and holds one page in memory at a time. Any other file is its own single page.
     """
     with _opened(source, max_pixels) as pages:
-        for page in range(pages.count):
+        for page in range(first, pages.count):
             _check(pages, page, max_pixels)
             yield pages.as_file(page)
 

@@ -7,10 +7,12 @@ gently, and a mark has an edge or a texture.
 import numpy as np
 from numpy.typing import NDArray
 
-from limner.pixels.cells import BENDING_PENALTY, Cells, Floats, Mask, could_be_paper, quadratic_terms
+from limner.pixels.cells import BENDING_PENALTY, CELL, Cells, Floats, Mask, could_be_paper, quadratic_terms
 
 BLURS = (1 / 10, 1 / 30, 1 / 80)
 """The scales at which the paper's surface bends, as shares of the long side."""
+STEEPEST = 0.07
+"""The most that a shadow darkens from one cell to the next."""
 
 
 def flat_cells(cells: Cells, among: Mask) -> tuple[Mask, float]:
@@ -24,8 +26,7 @@ def flat_cells(cells: Cells, among: Mask) -> tuple[Mask, float]:
 
 def bare_cells(cells: Cells, flat: Mask, noise: float) -> Mask:
     """The flat cells that are paper."""
-    step = 0.015 + 0.7 * noise
-    runs = _runs(flat, cells.levels, step), _runs(flat.T, cells.levels.transpose(0, 2, 1), step).T
+    runs = _runs(flat, *(abs(steps).max(axis=0) <= 0.015 + 0.7 * noise for steps in _steps(cells.levels)))
     bare = _flood(_lightest(cells, flat, within=0.02), runs)
     # Lines cut the paper into pieces. A piece joins when it continues the surface of those found so far.
     for _ in range(4):
@@ -36,6 +37,25 @@ def bare_cells(cells: Cells, flat: Mask, noise: float) -> Mask:
         if bare.sum() < 1.02 * before:
             break
     return bare
+
+
+def with_shadows(cells: Cells, bare: Mask) -> Mask:
+    """Extend the paper down slopes too steep to be flat, such as the rim of a hand's shadow.
+
+    A slope is told from an edge in that it goes on inside the cells on both sides, and changes no colour.
+    """
+    noise = float(np.median(cells.roughness[bare]))
+    brightness = cells.samples.mean(axis=0) / np.exp(cells.levels).mean(axis=0)
+    offsets = np.indices((CELL, CELL), np.float32).reshape(2, -1) - np.float32(CELL - 1) / 2
+    down, across = np.tensordot(offsets, brightness, 1) / (offsets[0] ** 2).sum()
+    unexplained = cells.roughness**2 - (down**2 + across**2) * offsets[0].var()
+    sloping = bare | (could_be_paper(cells.levels) & (unexplained <= (1.5 * noise + 0.004) ** 2))
+    expected = (down[1:] + down[:-1]) * CELL / 2, (across[:, 1:] + across[:, :-1]) * CELL / 2
+    links = (
+        (abs(steps - rise).max(axis=0) <= 0.01 + noise) & (abs(rise) <= STEEPEST)
+        for steps, rise in zip(_steps(cells.levels), expected, strict=True)
+    )
+    return _flood(bare, _runs(sloping, *links))
 
 
 def surface(cells: Cells, bare: Mask, blurs: tuple[float, ...] = BLURS) -> Floats:
@@ -54,11 +74,20 @@ def _lightest(cells: Cells, among: Mask, within: float) -> Mask:
     return among & (lightness >= np.quantile(lightness[among], 0.97) - within)
 
 
-def _runs(flat: Mask, levels: Floats, step: float) -> NDArray[np.intp]:
-    """Number the stretches of each row within which flat cells differ from the next by less than `step`."""
-    starts = np.ones_like(flat)
-    starts[:, 1:] = ~(flat[:, 1:] & flat[:, :-1]) | (abs(np.diff(levels)).max(axis=0) > step)
-    return starts.cumsum().reshape(flat.shape)
+def _steps(levels: Floats) -> tuple[Floats, Floats]:
+    """From each cell to the one below, and to the one on its right."""
+    return np.diff(levels, axis=1), np.diff(levels, axis=2)
+
+
+def _runs(open_cells: Mask, down: Mask, across: Mask) -> tuple[NDArray[np.intp], ...]:
+    """Number the stretches of each row, and of each column, along which open cells are linked."""
+
+    def along_rows(cells: Mask, links: Mask) -> NDArray[np.intp]:
+        starts = np.ones(cells.shape, bool)
+        starts[:, 1:] = ~(cells[:, 1:] & cells[:, :-1] & links)
+        return starts.cumsum().reshape(cells.shape)
+
+    return along_rows(open_cells, across), along_rows(open_cells.T, down.T).T
 
 
 def _flood(reached: Mask, runs: tuple[NDArray[np.intp], ...]) -> Mask:

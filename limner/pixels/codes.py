@@ -31,7 +31,7 @@ def look_up(pixels: NDArray[np.uint8], recipe: Recipe, out: Codes) -> None:
 
 def colours_of(codes: Codes) -> NDArray[np.uint8]:
     """Each pixel's index in `COLOURS`."""
-    return (codes >> 8).astype(np.uint8) & 0x7F
+    return (codes >> 8).astype(np.uint8) & np.uint8(0x7F)
 
 
 @cache

@@ -26,7 +26,7 @@ def _references(colour: str) -> tuple[Rgb, ...]:
     if colour in GREYS:
         return tuple((grey, grey, grey) for grey in GREYS[colour])
     shades = [{"L": low, "M": mid, "m": 127 if mid == 128 else mid, "H": high} for low, mid, high in SHADES]
-    return tuple((shade[red], shade[green], shade[blue]) for red, green, blue in HUES[colour] for shade in shades)
+    return tuple((shade[hue[0]], shade[hue[1]], shade[hue[2]]) for hue in HUES[colour] for shade in shades)
 
 
 REFERENCES = {colour: _references(colour) for colour in COLOURS}

@@ -7,13 +7,14 @@ import numpy as np
 from PIL import Image
 from threadpoolctl import ThreadpoolController
 
-from limner.pixels.bare_paper import bare_cells, flat_cells, surface
+from limner.pixels.bare_paper import bare_cells, flat_cells, surface, with_shadows
 from limner.pixels.ceiling import ceiling
 from limner.pixels.cells import Cells, Floats, Mask, could_be_paper
 from limner.pixels.codes import LIGHTEST_MARK
 from limner.pixels.palette import Rgb
 
 DEEPEST_SHADOW = np.log(3)
+"""A ground that fades by more than this is a gradient in the picture itself."""
 SMOOTH = 0.009
 """The roughness that paper seldom passes, and brushwork seldom stays under."""
 LEAST_GLIMPSED = 0.005
@@ -30,14 +31,12 @@ class Paper:
 
 def find_paper(image: Image.Image) -> Paper:
     cells = Cells.of(image)
-    flat, noise = flat_cells(cells, among=~_white_surround(cells))
+    flat, noise = _flat_on_sheet(cells)
     if _is_white(cells, flat):
         return Paper(_tone(cells.levels[:, flat]))
     # On matrices this small, more threads only fight the other processes for the cores.
     with _thread_pools().limit(limits=1, user_api="blas"):
         bare = bare_cells(cells, flat, noise) if flat.any() else flat
-        if bare.any() and np.ptp(cells.levels[1, bare]) > DEEPEST_SHADOW:
-            return Paper()
         return _traced(cells, bare) if _is_open(bare) else _under_crowded_drawing(cells, bare)
 
 
@@ -46,12 +45,16 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _white_surround(cells: Cells) -> Mask:
-    """A scanner's lid around a smaller, darker sheet, which would otherwise be taken for the paper."""
+def _flat_on_sheet(cells: Cells) -> tuple[Mask, float]:
+    """`flat_cells`, less white that is not the sheet's: a scanner's lid around it, or a patch over a name."""
     white = cells.levels.min(axis=0) > np.log(LIGHTEST_MARK)
     rows, columns = (side // 4 for side in white.shape)
     middle = white[rows : white.shape[0] - rows, columns : white.shape[1] - columns]
-    return white & (white.mean() < 0.35 and middle.mean() < 0.01)
+    if white.any() and white.mean() < (0.35 if middle.mean() < 0.01 else 0.12):
+        flat, noise = flat_cells(cells, among=~white)
+        if noise < 2 * SMOOTH and flat.mean() >= 0.45:
+            return flat, noise
+    return flat_cells(cells, among=np.ones_like(white))
 
 
 def _is_white(cells: Cells, bare: Mask) -> bool:
@@ -65,11 +68,21 @@ def _is_open(bare: Mask) -> bool:
     return bool(bare.mean() >= 0.6 or (bare.mean() >= 0.45 and least_side >= 0.4))
 
 
+def _is_filled_in(cells: Cells, bare: Mask, tone: Rgb) -> bool:
+    """Whether the ground is a tablet's paint: of one exact colour, and either beside white or a bright pastel."""
+    uniform = (abs(cells.levels[:, bare] - np.log(tone)[:, None]).max(axis=0) < 0.001).mean() > 0.75
+    pastel = max(tone) > LIGHTEST_MARK and min(tone) < 0.85 * max(tone)
+    return bool(uniform and (pastel or (cells.levels.min(axis=0) > np.log(254)).any()))
+
+
 def _traced(cells: Cells, bare: Mask) -> Paper:
     tone = _tone(cells.levels[:, bare])
     # The second is a white scan, whose faintest shading has been taken for shadow.
     if _is_white(cells, bare) or (min(tone) >= 250 and np.quantile(cells.levels[:, bare], 0.1) > np.log(LIGHTEST_MARK)):
         return Paper(tone)
+    bare = with_shadows(cells, bare)
+    if np.ptp(cells.levels[1, bare]) > DEEPEST_SHADOW or _is_filled_in(cells, bare, tone):
+        return Paper()
     white = np.exp(surface(cells, bare))
     # Marks only darken, so the lighter side of the paper shows its grain alone. Grain coarser than the rule for a
     # marked pixel forgives has to be burnt out, or it would count as marks all over the page.
@@ -91,7 +104,7 @@ def _under_crowded_drawing(cells: Cells, bare: Mask) -> Paper:
     # A camera's noise and shadows lift the ceiling off the paper, and then tracing is the more exact.
     if bare.mean() >= 0.15 and roughness < 2 * SMOOTH and np.median((levels - cells.levels)[:, bare]) > 0.012:
         return _traced(cells, bare)
-    return Paper(tone, _picture(white))
+    return Paper(tone, _picture(white)) if np.ptp(levels[1]) <= DEEPEST_SHADOW else Paper()
 
 
 def _tone(levels: Floats) -> Rgb:
