@@ -1,0 +1,32 @@
+/** API calls made only as the person who opened the page, even if someone else has since signed in from another tab. */
+import { api, ApiError } from "../api.js";
+import { pageData } from "../dom.js";
+
+const { user, urls } = pageData("editor-data");
+const currentToken = () => document.cookie.match(/(?:^|; )limner_csrf=([^;]*)/)?.[1] ?? "";
+// Every sign-in changes the CSRF token, so an unchanged token means an unchanged person.
+let token = currentToken();
+
+async function confirmUser() {
+  const seen = currentToken();
+  if ((await api("GET", urls.user)).user !== user) throw new ApiError(401, { detail: "You are signed out." });
+  token = seen;
+}
+
+/**
+ * As `api`. Being signed out, or signed in as someone else, is always status 401.
+ * @param {string} method
+ * @param {string} url
+ * @param {object} [body]
+ * @param {boolean} [outlivePage]
+ */
+export async function call(method, url, body, outlivePage = false) {
+  if (currentToken() !== token) await confirmUser();
+  const headers = { "X-CSRFToken": token, "Content-Type": "application/json" };
+  try {
+    return await api(method, url, body, { headers, keepalive: outlivePage, signal: AbortSignal.timeout(20_000) });
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 403) await confirmUser();
+    throw error;
+  }
+}
