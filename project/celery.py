@@ -1,6 +1,11 @@
 """The Celery app, and the worker that runs inside the server or on its own."""
 
+import os
+import signal
 import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
 
 from celery import Celery
 from django.conf import settings
@@ -9,16 +14,24 @@ app = Celery("limner", include=["studies.jobs.worker"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
-def run_worker() -> None:
-    """Work until the process ends. The pool is of threads, because each one only watches a child process."""
+def start_worker() -> None:
+    """Start working in the background. The pool is of threads, because each one only watches a child process."""
     from studies.jobs import worker
 
     worker.children.warm_up()
-    threading.Thread(target=worker.sweep_forever, name="sweeper", daemon=True).start()
-    app.WorkController(
-        pool="threads",
-        concurrency=settings.LIMNER_JOBS,
-        without_gossip=True,
-        without_heartbeat=True,
-        without_mingle=True,
-    ).start()
+    quiet = {"without_gossip": True, "without_heartbeat": True, "without_mingle": True}
+    controller = app.WorkController(pool="threads", concurrency=settings.LIMNER_JOBS, **quiet)
+    for duty in (controller.start, worker.sweep_forever):
+        threading.Thread(target=duty, daemon=True).start()
+
+
+def run_until_stopped(main: Callable[[], object]) -> NoReturn:
+    """Call `main` until Ctrl+C or SIGTERM, then give running jobs back to the queue and leave at once."""
+    from studies.jobs import worker
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        main()
+    worker.hand_back_all()
+    # An orderly exit would wait for the jobs that were just handed back.
+    os._exit(0)

@@ -35,7 +35,10 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if LIMNER_URL:
     ALLOWED_HOSTS.append(urlsplit(LIMNER_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [LIMNER_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LIMNER_URL.startswith("https:")
+if LIMNER_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
 SESSION_COOKIE_NAME = "limner_session"
 CSRF_COOKIE_NAME = "limner_csrf"
 
@@ -112,10 +115,16 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = LIMNER_DATA / "files"
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "project.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if bucket := env.str("LIMNER_S3_BUCKET", ""):
+    # The address and the keys come from the AWS_… variables. Files reach browsers only through Limner.
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": bucket, "max_memory_size": 2**25},
+    }
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 10**6
 
 # The address of the static files changes whenever one of them does, so browsers may keep them for good.
@@ -168,7 +177,10 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2} if REDIS_URL else {"polling_interval": 0.02}
+# A request never waits for a broker that is down: its job is in the table, where the sweeper finds it.
+_impatient = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
+CELERY_BROKER_TRANSPORT_OPTIONS = _impatient if REDIS_URL else {"polling_interval": 0.02}
+CELERY_TASK_ACKS_LATE = bool(REDIS_URL)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
@@ -180,7 +192,13 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "logging.Formatter" if env.bool("LIMNER_FULL_LOGS", DEBUG) else "project.logs.PrivateFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

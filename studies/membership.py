@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.text import slugify
 
 from limner.errors import InputError
 from studies.access import Access
@@ -24,6 +25,15 @@ def create_study(slug: str, name: str, lead: User | None, *, synthetic: bool = F
         Member.objects.create(study=study, user=lead, role=Role.LEAD)
     study_created.send(Study, study=study)
     return study
+
+
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:40] or "study"
+    slug, number = stem, 1
+    while Study.objects.filter(slug=slug).exists():
+        number += 1
+        slug = f"{stem}-{number}"
+    return slug
 
 
 def save_study(study: Study) -> Study:

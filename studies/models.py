@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Self
 
 from django.contrib.auth.models import User
@@ -25,7 +26,7 @@ class Study(models.Model):
     nesting = models.JSONField(
         null=True,
         blank=True,
-        help_text="Keys of the variables that drawings are nested in, lowest level first. Null until a lead declares it.",
+        help_text="Keys of the variables that drawings are nested in, lowest first. Null until a lead declares it.",
     )
     created = models.DateTimeField(auto_now_add=True)
 
@@ -156,3 +157,20 @@ class Job(models.Model):
 
     def report(self, progress: float, message: str) -> None:
         self.while_claimed().update(progress=progress, message=message)
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> Self:
+        return self.filter(last_seen__gt=timezone.now() - timedelta(seconds=40))
+
+
+class Worker(models.Model):
+    """A worker process's sign of life."""
+
+    name = models.CharField(max_length=300, unique=True, help_text="Its host and process id.")
+    last_seen = models.DateTimeField(auto_now=True)
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

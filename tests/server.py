@@ -11,6 +11,8 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tests.services import new_database
+
 LIMNER = str(Path(sys.executable).with_name("limner"))
 PASSWORD = "crayon-on-paper"
 
@@ -20,7 +22,8 @@ class Server:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-        self.environment = {**inherited, "LIMNER_DATA": str(self.folder / "data"), **environment}
+        self.environment = {**inherited, "LIMNER_DATA": str(self.folder / "data"), "LIMNER_FULL_LOGS": "1"}
+        self.environment |= {"DATABASE_URL": new_database(), **environment}
         self.port = 0
         self.process = None
 

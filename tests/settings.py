@@ -5,12 +5,15 @@ import os
 import shutil
 import tempfile
 
+from tests.services import new_database
+
 if "LIMNER_TEST_DATA" not in os.environ:
     os.environ["LIMNER_TEST_DATA"] = tempfile.mkdtemp(prefix="limner-tests-")
     atexit.register(shutil.rmtree, os.environ["LIMNER_TEST_DATA"], ignore_errors=True)
+    os.environ["DATABASE_URL"] = new_database()
 os.environ["LIMNER_DATA"] = os.environ["LIMNER_TEST_DATA"]
 os.environ["LIMNER_JOBS"] = "2"
-for name in ("DATABASE_URL", "REDIS_URL", "LIMNER_URL"):
+for name in ("REDIS_URL", "LIMNER_URL", "LIMNER_S3_BUCKET"):
     os.environ.pop(name, None)
 
 from project.settings import *  # noqa: E402, F403

@@ -6,7 +6,6 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
-from django.utils.text import slugify
 
 from frontend.pages import errors_into, signed_in_user, study_page
 from limner.errors import InputError
@@ -43,18 +42,9 @@ def studies(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_into(form):
             name = form.cleaned_data["name"]
-            return redirect("dashboard", membership.create_study(_free_slug(name), name, user).slug)
+            return redirect("dashboard", membership.create_study(membership.free_slug(name), name, user).slug)
     visible = Study.objects.visible_to(user).annotate(size=Count("drawings", filter=Q(drawings__is_back=False)))
     return render(request, "studies/list.html", {"form": form, "studies": visible.order_by("name")})
-
-
-def _free_slug(name: str) -> str:
-    stem = slugify(name)[:40] or "study"
-    slug, number = stem, 1
-    while Study.objects.filter(slug=slug).exists():
-        number += 1
-        slug = f"{stem}-{number}"
-    return slug
 
 
 def members(request: HttpRequest, access: Access) -> HttpResponse:

@@ -1,5 +1,3 @@
-import threading
-
 import click
 
 from project.startup import site_address, start_django
@@ -20,7 +18,7 @@ def command(demo: bool, host: str, port: int) -> None:
     from django.urls import reverse
 
     from drawings.files import decoders
-    from project.celery import run_worker
+    from project.celery import run_until_stopped, start_worker
     from studies.accounts import first_account_secret
 
     if host not in ("0.0.0.0", "::"):
@@ -35,6 +33,8 @@ def command(demo: bool, host: str, port: int) -> None:
             asyncore_use_poll=True,
             max_request_body_size=max(settings.LIMNER_MAX_IMAGE_BYTES, settings.LIMNER_MAX_ARCHIVE_BYTES) + 2**20,
             ident="",
+            # Behind a proxy, every request came in by the public address.
+            url_scheme="https" if settings.LIMNER_URL.startswith("https:") else "http",
         )
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from error
@@ -43,7 +43,7 @@ def command(demo: bool, host: str, port: int) -> None:
 
         start_demo()
     if not settings.REDIS_URL:
-        threading.Thread(target=run_worker, name="worker", daemon=True).start()
+        start_worker()
 
     secret = first_account_secret()
     address = site_address(host, getattr(server, "effective_port", port))
@@ -53,4 +53,4 @@ def command(demo: bool, host: str, port: int) -> None:
     else:
         click.echo(f"Sign in at {address}{reverse('sign-in')}")
     decoders.warm_up()
-    server.run()
+    run_until_stopped(server.run)

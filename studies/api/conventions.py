@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from limner.errors import InputError
+from studies.disk import disk_is_full
 
 
 class JsonRenderer(BaseRenderer):
@@ -45,4 +46,6 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
     if isinstance(error, InputError):
         error = ValidationError({error.field: [str(error)]} if error.field else {"detail": str(error)})
+    elif disk_is_full(error):
+        return Response({"detail": "The server's disk is full, so this was not saved. Tell whoever runs it."}, 507)
     return exception_handler(error, context)

@@ -1,4 +1,4 @@
-"""Background jobs, to watch, cancel and retry."""
+"""Background jobs, to watch, cancel and retry, and the log."""
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from studies.api.base import StudyView
 from studies.jobs import queue
-from studies.models import Job
+from studies.models import Job, LogEntry
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -52,3 +52,21 @@ class JobRetry(JobView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         queue.retry(self.get_object())
         return self.answer()
+
+
+class LogEntrySerializer(serializers.ModelSerializer):
+    class Meta:
+        model = LogEntry
+        fields = ["created", "actor", "action", "detail"]
+
+
+@extend_schema(tags=["studies"])
+class Log(mixins.ListModelMixin, StudyView):
+    serializer_class = LogEntrySerializer
+
+    def get_queryset(self) -> QuerySet[LogEntry]:
+        return self.access.study.log.all()
+
+    def get(self, request: Request, slug: str) -> Response:
+        """Exports, erasures and changes of role, latest first."""
+        return self.list(request)

@@ -7,6 +7,7 @@ in_study = [
     path("members/", studies.MemberList.as_view(), name="members"),
     path("members/<str:name>/", studies.MemberDetail.as_view(), name="member"),
     path("invitations/", studies.InvitationList.as_view(), name="invitations"),
+    path("log/", jobs.Log.as_view(), name="log"),
     path("jobs/", jobs.JobList.as_view(), name="jobs"),
     path("jobs/<int:pk>/", jobs.JobDetail.as_view(), name="job"),
     path("jobs/<int:pk>/cancel/", jobs.JobCancel.as_view(), name="job-cancel"),

@@ -49,8 +49,9 @@ class Children:
         for child in self._all:
             child.start()
 
-    def any_idle(self) -> bool:
-        return not self._idle.empty()
+    @property
+    def idle(self) -> int:
+        return self._idle.qsize()
 
     def call(
         self, function: Callable[..., T], *args: Any, seconds: float, watch: Callable[[], None] | None = None

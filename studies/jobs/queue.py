@@ -1,6 +1,7 @@
 """Every change to a job's row. Each is a conditional update, so workers need no other agreement."""
 
 import logging
+import random
 import uuid
 from collections.abc import Iterable
 from datetime import timedelta
@@ -9,7 +10,7 @@ from typing import Any
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Min, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
@@ -56,30 +57,33 @@ def wake_a_worker() -> None:
 
 
 def claim_next(among: Q | None = None) -> Job | None:
-    """The job that most deserves a worker: awaited before background, the least served study first, then in order."""
-    while heads := list(_queue_heads(due().filter(among or Q()))):
-        running = Job.objects.filter(status=Status.RUNNING).order_by().values_list("study").annotate(Count("id"))
-        served = dict(running)
-        priority, study = min(heads, key=lambda head: (head[0], served.get(head[1], 0)))
-        # Whole jobs go before parts, so that a short run passes the thousand parts of a long one.
-        candidates = due().filter(among or Q(), priority=priority, study=study)
-        job = candidates.order_by(F("parent").asc(nulls_first=True), "id").first()
-        claimed = {"status": Status.RUNNING, "claim": uuid.uuid4(), "last_beat": timezone.now()}
-        if job and due().filter(pk=job.pk).update(attempts=F("attempts") + 1, **claimed):
-            job.refresh_from_db()
+    """Take the job that most deserves a worker.
+
+    Awaited work goes before background work. Then comes the study with the fewest workers, by lot among equals, so
+    that none starves. Within a study the shortest line goes first, so that a short run passes a big import.
+    """
+    jobs = due().filter(among or Q()).order_by()
+    while lines := list(jobs.values_list("priority", "study", "parent").annotate(Count("id"), Min("id"))):
+        running = dict(Job.objects.filter(status=Status.RUNNING).order_by().values_list("study").annotate(Count("id")))
+        turn = {study: (running.get(study, 0), random.random()) for _, study, *_ in lines}
+        *_, first = min((priority, turn[study], length, first) for priority, study, _, length, first in lines)
+        claim = uuid.uuid4()
+        claimed = {"status": Status.RUNNING, "claim": claim, "last_beat": timezone.now(), "attempts": F("attempts") + 1}
+        if due().filter(pk=first).update(**claimed) and (job := Job.objects.filter(pk=first, claim=claim).first()):
             return job
     return None
 
 
-def _queue_heads(jobs: QuerySet[Job]) -> Iterable[tuple[int, int]]:
-    return jobs.order_by("priority", "study").values_list("priority", "study").distinct()
-
-
 @transaction.atomic
 def finish(job: Job, *, result: Any = None, error: str = "") -> None:
+    # The parent is locked before its part, as in `cancel`, or the two could wait for each other.
+    list(Job.objects.select_for_update().filter(pk=job.parent_id or 0))
     outcome = {"status": Status.FAILED, "error": error} if error else {"status": Status.DONE, "progress": 1}
-    if job.while_claimed().update(result=result, message="", finished=timezone.now(), **outcome) and job.parent_id:
-        _settle(job.parent_id)
+    if job.while_claimed().update(result=result, message="", finished=timezone.now(), **outcome):
+        if job.parent_id:
+            _settle(job.parent_id)
+        elif not error:
+            job.parts.all().delete()
 
 
 def _settle(parent_id: int) -> None:
@@ -117,11 +121,14 @@ def retry(job: Job) -> None:
 def requeue(job: Job) -> None:
     """Give an interrupted job another attempt, up to a cap, since it may be what brings its workers down."""
     if job.attempts >= MAX_ATTEMPTS:
-        finish(
-            job, error=f"The worker stopped in the middle of this job {MAX_ATTEMPTS} times. It may need more memory."
-        )
+        finish(job, error=f"Its worker stopped in mid-job {MAX_ATTEMPTS} times. The job may need more memory.")
     else:
         job.while_claimed().update(status=Status.QUEUED)
+
+
+def hand_back(job: Job) -> None:
+    """The worker is stopping through no fault of the job, so the attempt does not count."""
+    job.while_claimed().update(status=Status.QUEUED, attempts=F("attempts") - 1)
 
 
 def requeue_lost() -> None:

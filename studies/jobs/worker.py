@@ -1,6 +1,9 @@
 """What a Celery worker does: claim a job's row, run it in a child process, and beat while it works."""
 
+import itertools
 import logging
+import os
+import socket
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -16,13 +19,15 @@ from django.utils.module_loading import import_string
 from limner.errors import InputError
 from studies.jobs import queue
 from studies.jobs.children import ChildError, Children, CrashedError, TooSlowError
-from studies.models import Job
+from studies.models import Job, Worker
 
 logger = logging.getLogger(__name__)
-SWEEP_SECONDS = 1
+SWEEP_SECONDS = 0.5
+SWEEPS_PER_SIGN_OF_LIFE = 20
 
 # Loaded ahead, because importing them takes longer than most runs.
 children = Children(settings.LIMNER_JOBS, preload=["limner.clustering.kmeans", "limner.pixels.sheet"])
+_in_hand: set[Job] = set()
 
 
 class _ClaimLostError(Exception):
@@ -32,10 +37,10 @@ class _ClaimLostError(Exception):
 @shared_task(name=queue.WAKE_TASK)
 def work() -> None:
     """A message names no job. The table says which is next, so a message that is lost or repeated does no harm."""
-    if job := queue.claim_next():
-        queue.wake_a_worker()
+    while job := queue.claim_next():
+        if children.idle > 1:
+            queue.wake_a_worker()
         run(job)
-        queue.wake_a_worker()
 
 
 def run(job: Job) -> None:
@@ -43,6 +48,7 @@ def run(job: Job) -> None:
         if not job.while_claimed().update(last_beat=timezone.now()):
             raise _ClaimLostError
 
+    _in_hand.add(job)
     try:
         result = children.call(perform, job, seconds=settings.LIMNER_JOB_SECONDS, watch=beat)
     except _ClaimLostError:
@@ -59,6 +65,14 @@ def run(job: Job) -> None:
         queue.finish(job, error=f"Limner met a fault of its own ({error}). The server's log has the details.")
     else:
         queue.finish(job, result=result)
+    finally:
+        _in_hand.discard(job)
+
+
+def hand_back_all() -> None:
+    for job in list(_in_hand):
+        queue.hand_back(job)
+    Worker.objects.filter(name=_name()).delete()
 
 
 def perform(job: Job) -> Any:
@@ -67,15 +81,22 @@ def perform(job: Job) -> Any:
 
 def sweep_forever() -> None:
     """Requeue lost jobs, and notice those that no message announced: delayed ones, or ones made by a command."""
-    while True:
+    for sweep in itertools.count():
         try:
             close_old_connections()
+            if sweep % SWEEPS_PER_SIGN_OF_LIFE == 0:
+                Worker.objects.update_or_create(name=_name())
+                Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
             queue.requeue_lost()
-            if children.any_idle():
+            if children.idle:
                 queue.wake_a_worker()
         except Exception:
             logger.exception("The sweep failed, and will be tried again")
         time.sleep(SWEEP_SECONDS)
+
+
+def _name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def see_through(job: Job, on_progress: Callable[[Job], None]) -> Job:

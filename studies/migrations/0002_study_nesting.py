@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
             name="nesting",
             field=models.JSONField(
                 blank=True,
-                help_text="Keys of the variables that drawings are nested in, lowest level first. Null until a lead declares it.",
+                help_text="Keys of the variables that drawings are nested in, lowest first. Null until a lead declares it.",
                 null=True,
             ),
         ),
