@@ -64,12 +64,12 @@ def count_parts(marks: Sequence[Mark], scheme: Scheme) -> dict[str, int]:
 def marks_of(figure: Mark, marks: Sequence[Mark], scheme: Scheme) -> list[Mark]:
     """The marks whose centre is in the figure's box and in no smaller box of another character."""
     characters = _characters(marks, scheme)
-    own = _character_box_of(figure, characters, marks, scheme)
+    own = character_box_of(figure, characters, marks, scheme)
     boxes = [own or figure, *(box for box in characters if box is not own)]
     return [mark for mark in marks if _holds(figure, mark) and (_smallest_around(mark, boxes) or boxes[0]) is boxes[0]]
 
 
-def _character_box_of(figure: Mark, characters: list[Mark], marks: Sequence[Mark], scheme: Scheme) -> Mark | None:
+def character_box_of(figure: Mark, characters: list[Mark], marks: Sequence[Mark], scheme: Scheme) -> Mark | None:
     """The figure may have been boxed twice: once as the main figure, and once as a character."""
     if any(box is figure for box in characters):
         return figure

@@ -77,7 +77,7 @@ def write_xlsx(file: Path | IO[bytes], sheets: Mapping[str, tuple[Sequence[str],
 def _csv_column(values: tuple[Any, ...]) -> Iterable[str]:
     """A column at a time, because numbers can then be spelt in one call, and each text once."""
     types = set(map(type, values))
-    if types <= {str, type(None)}:
+    if types <= {str, bool, type(None)}:
         return map({value: _csv_cell(value) for value in set(values)}.__getitem__, values)
     if types <= {int, float, np.int64, np.float64, type(None)}:
         text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]
