@@ -1,11 +1,13 @@
 """Where a drawing's files are kept, and the pictures that are made from them for display."""
 
+from contextlib import suppress
 from io import BytesIO
 from typing import IO, BinaryIO, cast
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.http import Http404
 from django.urls import reverse
 from PIL import Image
 
@@ -15,7 +17,7 @@ from studies.jobs.children import Children
 
 SIZES = {"thumbnail": 320, "display": 2048, "full": 65_500}  # the long side; the last is the most that JPEG holds
 
-decoders = Children(settings.LIMNER_JOBS, preload=["drawings.intake"])
+decoders = Children(settings.LIMNER_JOBS, preload=["drawings.decoding"])
 """Decode what a person is waiting for. They are apart from the workers' children, which a long job can fill."""
 
 
@@ -40,29 +42,70 @@ def image_url(slug: str, drawing: Drawing, size: str = "display") -> str:
 
 def picture(drawing: Drawing) -> Image.Image:
     """The drawing at full size with its edits, as it is shown and measured. Call this only in a child process."""
+    return drawing.edits.apply(_original(drawing))
+
+
+def _original(drawing: Drawing, at_least: int | None = None) -> Image.Image:
     with default_storage.open(original_name(drawing)) as file:
         # The limit was checked on import, and lowering it later must not lock a drawing away.
-        return drawing.edits.apply(read_image(cast(BinaryIO, file), max_pixels=drawing.width * drawing.height))
+        return read_image(cast(BinaryIO, file), max_pixels=drawing.width * drawing.height, at_least=at_least)
 
 
 def open_rendition(drawing: Drawing, size: str) -> IO[bytes]:
     name = rendition_name(drawing, size)
     if not default_storage.exists(name):
         decoders.call(_render, drawing, size, seconds=settings.LIMNER_IMAGE_SECONDS)
+        # A mask or an erasure that came meanwhile must not leave this picture behind.
+        if not Drawing.objects.filter(pk=drawing.pk, edit_stamp=drawing.edit_stamp).exists():
+            default_storage.delete(name)
+            raise Http404("The drawing has just changed.")
     return default_storage.open(name)
 
 
 def _render(drawing: Drawing, size: str) -> None:
-    save_rendition(drawing, size, picture(drawing))
+    save_rendition(drawing, size, picture(drawing) if drawing.stored_edits else _original(drawing, SIZES[size]))
+
+
+def unedited_jpeg(drawing: Drawing) -> bytes:
+    """For a lead who is setting the edits. It shows what masks hide, so it is never stored."""
+    return decoders.call(_render_unedited, drawing, seconds=settings.LIMNER_IMAGE_SECONDS)
+
+
+def _render_unedited(drawing: Drawing) -> bytes:
+    return _jpeg(_reduced(_original(drawing, SIZES["display"]), "display"), "display")
 
 
 def save_rendition(drawing: Drawing, size: str, image: Image.Image) -> Image.Image:
     """Store the picture as a JPEG with no metadata. Returns it at that size, for making a smaller one."""
+    image = _reduced(image, size)
+    default_storage.save(rendition_name(drawing, size), ContentFile(_jpeg(image, size)))
+    return image
+
+
+def _reduced(image: Image.Image, size: str) -> Image.Image:
     scale = SIZES[size] / max(image.size)
-    if scale < 1:
-        reduced = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
-        image = image.resize(reduced, Image.Resampling.HAMMING, reducing_gap=1)
+    if scale >= 1:
+        return image
+    reduced = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+    return image.resize(reduced, Image.Resampling.HAMMING, reducing_gap=1)
+
+
+def _jpeg(image: Image.Image, size: str) -> bytes:
     buffer = BytesIO()
     image.save(buffer, "JPEG", quality=80 if size == "thumbnail" else 90)
-    default_storage.save(rendition_name(drawing, size), ContentFile(buffer.getvalue()))
-    return image
+    return buffer.getvalue()
+
+
+def rendition_names(drawing: Drawing) -> set[str]:
+    """Those for the drawing's present edits, whether or not they have been made."""
+    return {rendition_name(drawing, size) for size in SIZES}
+
+
+def delete_files(drawing: Drawing) -> None:
+    """The original, and the renditions for whatever edits it has ever had."""
+    default_storage.delete(original_name(drawing))
+    folder = _stem(drawing, "renditions").rpartition("/")[0]
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            if name.startswith(drawing.sha256):
+                default_storage.delete(f"{folder}/{name}")

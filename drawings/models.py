@@ -46,7 +46,9 @@ class Drawing(models.Model):
     code = models.CharField("neutral id", max_length=8, default=new_code, help_text="Random: it tells nothing.")
     file_name = models.TextField(help_text="With its folders inside the import. It can identify a child.")
     page = models.PositiveIntegerField(null=True, help_text="From 1, when the file held several drawings.")
+    name_key = models.CharField(max_length=255, default="", help_text="Finds namesakes, table rows and the other side.")
     sha256 = models.CharField(max_length=64)
+    origin = models.CharField(max_length=64, blank=True, help_text="For a page: a hash of its file and its number.")
     format = models.CharField(max_length=8)
     width = models.PositiveIntegerField(help_text="Of the upright original, like all stored coordinates.")
     height = models.PositiveIntegerField()
@@ -75,6 +77,7 @@ class Drawing(models.Model):
             models.UniqueConstraint(fields=["study", "sha256"], name="one_drawing_per_content"),
             models.UniqueConstraint(fields=["study", "code"], name="one_drawing_per_code"),
         ]
+        indexes = [models.Index(fields=["study", "name_key"]), models.Index(fields=["study", "origin"])]
 
     def __str__(self) -> str:
         return self.code
@@ -134,3 +137,36 @@ class Variable(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+
+class WaitingRow(models.Model):
+    """A table's row that came before its drawing. Only leads may see it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="waiting_rows")
+    file = models.TextField()
+    name_key = models.CharField(max_length=255)
+    fields = models.JSONField(help_text="The drawing's fields that the row gives, apart from `variables`.")
+    variables = models.JSONField()
+    drawing = models.ForeignKey(
+        Drawing, models.CASCADE, null=True, help_text="The one it found. A namesake may yet put that in doubt."
+    )
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["study", "name_key"])]
+
+    def __str__(self) -> str:
+        return f"Waiting row {self.pk}"
+
+
+class ErasedHash(models.Model):
+    """All that stays of an erased drawing. It keeps the same file from being imported again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="erased_hashes")
+    sha256 = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "sha256"], name="one_erasure_per_content")]
+
+    def __str__(self) -> str:
+        return self.sha256

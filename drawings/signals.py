@@ -3,7 +3,7 @@
 from django.dispatch import Signal
 
 drawings_changed = Signal()
-"""Sent with `study` when drawings were added, edited, excluded or taken back in."""
+"""Sent with `study` when drawings were added, edited, excluded or erased, or their variables changed."""
 
 drawing_erased = Signal()
 """Sent with `drawing`, just before its row is deleted. Receivers remove all that was made from it."""

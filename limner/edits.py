@@ -25,6 +25,10 @@ class Region:
     def corners(self) -> tuple[int, int, int, int]:
         return self.x, self.y, self.x + self.width, self.y + self.height
 
+    def lies_in(self, width: int, height: int) -> bool:
+        left, top, right, bottom = self.corners
+        return 0 <= left < right <= width and 0 <= top < bottom <= height
+
 
 @dataclass(frozen=True)
 class Edits:

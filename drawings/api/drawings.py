@@ -1,28 +1,28 @@
 """Drawings and their images."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
-
-from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
 from rest_framework import mixins, serializers
-from rest_framework.parsers import MultiPartParser
+from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from drawings import files
+from drawings import archive_jobs, files
+from drawings.api.imports import OutcomeSerializer
+from drawings.api.serializers import BulkChangesSerializer, DrawingChangesSerializer, DrawingSerializer
+from drawings.api.uploads import on_disk
+from drawings.archives import is_archive_name
+from drawings.browsing import VIEWS, Selection
+from drawings.editing import edit_drawings
+from drawings.erasure import erase_drawing
 from drawings.intake import import_file
 from drawings.models import Drawing, DrawingQuerySet, Sex
-from drawings.variables import conditions_in, filter_drawings, variables_for
 from limner.ages import AGE_GROUPS
 from limner.errors import InputError
 from studies.access import MEMBERS
 from studies.api.base import StudyView
+from studies.api.jobs import JobSerializer
 
 FILTERS = [
     OpenApiParameter("country", many=True, description="An ISO code such as CH, or `unknown`."),
@@ -30,40 +30,12 @@ FILTERS = [
     OpenApiParameter("age_group", many=True, enum=[*AGE_GROUPS, "unknown"]),
     OpenApiParameter("context", many=True, description="Any other variable filters in the same way, by its key."),
 ]
-FOR_READERS = ("country", "sex", "age_months", "age_span", "age_group", "context", "variables", "publishable", "dpi")
-FOR_LEADS = ("file_name", "page", "exclusion")
-
-
-class DrawingSerializer(serializers.ModelSerializer):
-    """Annotators get no variables, and only leads get file names."""
-
-    age_group = serializers.CharField(allow_null=True)
-    variables = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Drawing
-        fields = ["id", "code", "width", "height", "is_back", "back", *FOR_READERS, *FOR_LEADS]
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        fields, access = super().get_fields(), self.context.get("access")
-        for name in (*FOR_READERS, *FOR_LEADS):
-            fields[name].required = False
-        for name in ("country", "sex", "context"):
-            fields[name].allow_null = True
-        if access is None or access.is_lead:
-            hidden: tuple[str, ...] = ()
-        else:
-            hidden = FOR_LEADS if access.can_read_results else FOR_LEADS + FOR_READERS
-        self.variable_keys = [variable.key for variable in variables_for(access) if variable.pk] if access else []
-        return {name: field for name, field in fields.items() if name not in hidden}
-
-    def get_variables(self, drawing: Drawing) -> dict[str, Any]:
-        return {key: drawing.variables.get(key) for key in self.variable_keys}
-
-    def to_representation(self, instance: Drawing) -> dict[str, Any]:
-        instance.study = self.context["access"].study
-        shown = super().to_representation(instance)
-        return shown | {name: None for name in ("country", "sex", "context") if shown.get(name) == ""}
+SELECTION = [
+    *FILTERS,
+    OpenApiParameter("q", description="Part of a neutral id or, for leads, of a file name."),
+    OpenApiParameter("view", enum=[view for view in VIEWS if view]),
+]
+SORT = OpenApiParameter("sort", description="`id`, `file` or a variable's key, with a leading `-` to reverse it.")
 
 
 class UploadSerializer(serializers.Serializer):
@@ -71,16 +43,11 @@ class UploadSerializer(serializers.Serializer):
     name = serializers.CharField(required=False, max_length=1000, help_text="The file's name with its folders.")
 
 
-@contextmanager
-def on_disk(upload: UploadedFile) -> Iterator[Path]:
-    """A child process can only be handed a path."""
-    if isinstance(upload, TemporaryUploadedFile):
-        yield Path(upload.temporary_file_path())
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "upload"
-        path.write_bytes(upload.read())
-        yield path
+class UploadedSerializer(DrawingSerializer):
+    outcomes = OutcomeSerializer(many=True, help_text="One for each page of the file.")
+
+    class Meta(DrawingSerializer.Meta):
+        fields = [*DrawingSerializer.Meta.fields, "outcomes"]
 
 
 @extend_schema(tags=["drawings"])
@@ -89,36 +56,76 @@ class DrawingView(StudyView):
     serializer_class = DrawingSerializer
 
     def get_queryset(self) -> DrawingQuerySet:
-        drawings = Drawing.objects.visible_to(self.access)
-        # The order of import follows the file names, and so the countries and schools.
-        return drawings if self.access.can_read_results else drawings.order_by("code")
+        return Drawing.objects.visible_to(self.access)
 
 
 class DrawingList(mixins.ListModelMixin, DrawingView):
     parser_classes = [MultiPartParser]
 
     def get_queryset(self) -> DrawingQuerySet:
-        conditions = conditions_in(self.request.query_params, ignore=("page", "page_size"))
-        return filter_drawings(self.access, super().get_queryset().fronts(), conditions)
+        return Selection.from_query(self.request.query_params).in_order(self.access)
 
-    @extend_schema(parameters=FILTERS)
+    @extend_schema(parameters=[*SELECTION, SORT])
     def get(self, request: Request, slug: str) -> Response:
         return self.list(request)
 
-    @extend_schema(request=UploadSerializer, responses={200: DrawingSerializer, 201: DrawingSerializer})
+    @extend_schema(
+        request=UploadSerializer, responses={200: UploadedSerializer, 201: UploadedSerializer, 202: JobSerializer}
+    )
     def post(self, request: Request, slug: str) -> Response:
-        """Add a drawing. A file that the study already holds gets 200 and the existing drawing."""
+        """Add a drawing. A file that the study already holds gets 200 and the existing drawing.
+
+        A file of several pages gets its first, with the others in `outcomes`. A ZIP gets 202 and a job.
+        """
         body = self.parsed(UploadSerializer)
+        name = body.get("name") or body["file"].name
         with on_disk(body["file"]) as path:
-            outcome = import_file(self.access.study, path, body.get("name") or body["file"].name)[0]
-        if outcome.drawing is None:
-            raise InputError(f"{outcome.name}: {outcome.reason}", "file")
-        return Response(self.get_serializer(outcome.drawing).data, status=201 if outcome.status == "imported" else 200)
+            if is_archive_name(name):
+                return Response(JobSerializer(archive_jobs.start_import(self.access.study, path)).data, status=202)
+            outcomes = import_file(self.access.study, path, name)
+        first = next((outcome.drawing for outcome in outcomes if outcome.drawing), None)
+        if first is None:
+            raise InputError(f"{outcomes[0].name}: {outcomes[0].reason}", "file")
+        first.refresh_from_db(fields=["back"])
+        answer = {**self.get_serializer(first).data, "outcomes": OutcomeSerializer(outcomes, many=True).data}
+        return Response(answer, status=201 if any(outcome.status == "imported" for outcome in outcomes) else 200)
 
 
 class DrawingDetail(DrawingView):
+    parser_classes = [JSONParser]
+
     def get(self, request: Request, slug: str, pk: int) -> Response:
         return Response(self.get_serializer(self.get_object()).data)
+
+    @extend_schema(request=DrawingChangesSerializer)
+    def patch(self, request: Request, slug: str, pk: int) -> Response:
+        drawing = self.get_queryset().filter(pk=self.get_object().pk)
+        edit_drawings(self.access, drawing, self.parsed(DrawingChangesSerializer))
+        return self.get(request, slug, pk)
+
+    def delete(self, request: Request, slug: str, pk: int) -> Response:
+        """Erase the drawing for good, with the back of its sheet and all that was made from them."""
+        erase_drawing(self.access, self.get_object())
+        return Response(status=204)
+
+
+class BulkEdit(DrawingView):
+    parser_classes = [JSONParser]
+
+    @extend_schema(
+        request=BulkChangesSerializer,
+        responses=inline_serializer("BulkEdited", {"changed": serializers.IntegerField()}),
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Make the same changes to many drawings: to all of them or, after an error, to none."""
+        body = self.parsed(BulkChangesSerializer)
+        if "ids" in body:
+            drawings = self.get_queryset().filter(pk__in=body["ids"])
+            if drawings.count() < len(set(body["ids"])):
+                raise InputError("Some of these drawings are not in the study.", "ids")
+        else:
+            drawings = Selection(body["filter"], body.get("q", ""), body.get("view", "")).drawings(self.access)
+        return Response({"changed": edit_drawings(self.access, drawings, body)})
 
 
 class DrawingImage(DrawingView):
@@ -135,3 +142,12 @@ class DrawingImage(DrawingView):
         if request.query_params.get("v") == drawing.edit_stamp:
             response["Cache-Control"] = "private, max-age=3600"
         return response
+
+
+class UneditedImage(DrawingView):
+    roles = {}
+
+    @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str, pk: int) -> HttpResponse:
+        """For leads only: the upright original at 2,048 pixels at most, with no rotation, crop or mask."""
+        return HttpResponse(files.unedited_jpeg(self.get_object()), content_type="image/jpeg")

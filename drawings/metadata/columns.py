@@ -44,6 +44,8 @@ _BIRTH = re.compile("birth|bday|bdate|dob|born|naiss|geburt|geboort|nacim|nasc|d
 _DERIVED = frozenset({"id", "age_group", "recipe", "width", "height", "dpi", "excluded", "exclusion", "page"})
 _STANDARD = {*ROLES} - {"drawing_date", "variable", "ignored"}
 _RESERVED = {*_STANDARD, *_DERIVED, "drawing", "variables", "cluster", "task", "annotator", "item", "status", "x", "y"}
+# Pages and the API take these in the same query string as filters.
+_RESERVED |= {"page_size", "sort", "q", "view", "size", "raters", "images", "format"}
 _KEY_LENGTH = 50
 
 

@@ -1,0 +1,82 @@
+"""Importing an uploaded archive in the background."""
+
+import uuid
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from drawings.archives import open_archive
+from drawings.files import decoders
+from drawings.intake import import_files
+from drawings.summary import Summary
+from limner.errors import InputError
+from studies.jobs import queue
+from studies.models import Job, Study
+
+TASK = f"{__name__}.import_archive"
+# Each part reads the archive's directory again, so there are never very many.
+PART_FILES, MOST_PARTS = 25, 100
+
+
+def start_import(study: Study, path: Path) -> Job:
+    """An archive that is damaged or past a limit is refused here, before it is kept."""
+    count = decoders.call(_count_images, path, seconds=settings.LIMNER_IMAGE_SECONDS)
+    if not count:
+        raise InputError("The archive holds no images.", "file")
+    discard_spent(study)
+    with path.open("rb") as file:
+        name = default_storage.save(f"{_folder(study)}/{uuid.uuid4().hex}.zip", File(file))
+    return queue.enqueue(study, "Importing an archive", TASK, archive=name, count=count)
+
+
+def discard_spent(study: Study) -> None:
+    """Delete the archives that cancelled or failed imports left behind, since they hold copies of drawings."""
+    jobs = {job.arguments["archive"]: job for job in study.jobs.filter(task=TASK)}
+    with suppress(FileNotFoundError):
+        for file in default_storage.listdir(_folder(study))[1]:
+            name = f"{_folder(study)}/{file}"
+            # One with no job yet may still be on its way in.
+            orphaned = name not in jobs and default_storage.get_modified_time(name) < timezone.now() - timedelta(days=1)
+            if orphaned or (name in jobs and not jobs[name].unfinished):
+                default_storage.delete(name)
+
+
+def _folder(study: Study) -> str:
+    return f"studies/{study.pk}/archives"
+
+
+def _count_images(path: Path) -> int:
+    with path.open("rb") as file, open_archive(file, limited=True) as images:
+        return len(images)
+
+
+def import_archive(job: Job, archive: str, count: int) -> dict[str, Any] | None:
+    parts = list(job.parts.order_by("id"))
+    if not parts or any(part.status != Job.Status.DONE for part in parts):
+        if not default_storage.exists(archive):
+            raise InputError("The archive is no longer on the server. Upload it again to continue.")
+        step = max(PART_FILES, -(-count // MOST_PARTS))
+        ranges = [{"archive": archive, "start": start, "stop": start + step} for start in range(0, count, step)]
+        queue.split(job, f"Importing {count:,} files", f"{__name__}.import_part", ranges)
+        return None
+    default_storage.delete(archive)
+    total = asdict(Summary())
+    for part in parts:
+        for name in total:
+            total[name] += (part.result or {})[name]
+    return total
+
+
+def import_part(job: Job, archive: str, start: int, stop: int) -> dict[str, Any]:
+    summary = Summary()
+    with default_storage.open(archive) as file, open_archive(file, limited=False) as images:
+        for outcomes in import_files(job.study, images[start:stop]):
+            summary.add(outcomes)
+    return asdict(summary)

@@ -1,0 +1,117 @@
+"""A lead's changes to drawings and to the study's variables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from drawings import files
+from drawings.metadata import country_code
+from drawings.models import Drawing, DrawingQuerySet, Variable
+from drawings.retyping import conform, retype, rewrite
+from drawings.signals import drawings_changed
+from drawings.values import DESCRIPTION, assign, in_batches, lock, save_all
+from limner.ages import parse_age
+from limner.edits import Region
+from limner.errors import InputError
+from studies.access import Access
+from studies.models import Study
+
+SAVED = (*DESCRIPTION, "exclusion", "stored_edits", "edit_stamp")
+
+
+def edit_drawings(access: Access, drawings: DrawingQuerySet, changes: Mapping[str, Any]) -> int:
+    """Make the same changes to each drawing, all or none. Returns how many were not like that already."""
+    count, stale = 0, set()
+    with transaction.atomic():
+        lock(access.study)
+        fields, variables = _fields(changes), _variables(access.study, changes.get("variables", {}))
+        for ids in in_batches(list(drawings.values_list("id", flat=True))):
+            changed = []
+            for drawing in access.study.drawings.filter(pk__in=ids):
+                outdated = _edit_picture(drawing, changes)
+                if assign(drawing, fields, variables) or outdated:
+                    changed.append(drawing)
+                stale |= outdated
+            save_all(Drawing, changed, SAVED)
+            count += len(changed)
+        if count:
+            drawings_changed.send(Drawing, study=access.study)
+    for name in stale:
+        default_storage.delete(name)
+    return count
+
+
+def _fields(changes: Mapping[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {name: changes[name] or "" for name in ("sex", "context", "exclusion") if name in changes}
+    if "publishable" in changes:
+        fields["publishable"] = changes["publishable"]
+    if "country" in changes:
+        fields["country"] = country_code(changes["country"]) if changes["country"] else ""
+        if fields["country"] is None:
+            raise InputError(f"“{changes['country']}” is not a country's name, or a code such as CH.", "country")
+    if "age" in changes:
+        try:
+            age = parse_age(changes["age"]) if changes["age"] else None
+        except InputError as error:
+            raise InputError(f"“{changes['age']}” {error}.", "age") from None
+        fields |= {"age_months": age.months if age else None, "age_span": age.span if age else 0}
+    elif "age_months" in changes:
+        fields |= {"age_months": changes["age_months"], "age_span": changes.get("age_span", 0)}
+    elif "age_span" in changes:
+        raise InputError("Give age_months with it.", "age_span")
+    return fields
+
+
+def _variables(study: Study, values: Mapping[str, Any]) -> dict[str, Any]:
+    known = {variable.key: variable for variable in study.variables.all()}
+    if strays := values.keys() - known.keys():
+        raise InputError(f"The study has no variable “{min(strays)}”.", "variables")
+    return {key: conform(known[key], value) for key, value in values.items()}
+
+
+def _edit_picture(drawing: Drawing, changes: Mapping[str, Any]) -> set[str]:
+    """Returns the names of the renditions that this puts out of date."""
+    edits = drawing.stored_edits | {name: changes[name] for name in ("rotation", "crop", "masks") if name in changes}
+    if "turn" in changes:
+        edits["rotation"] = (edits.get("rotation", 0) + changes["turn"]) % 360
+    for name, regions in ("crop", [edits["crop"]] if edits.get("crop") else []), ("masks", edits.get("masks", [])):
+        if not all(Region(**region).lies_in(drawing.width, drawing.height) for region in regions):
+            raise InputError(f"Keep within the drawing's {drawing.width} × {drawing.height} pixels.", name)
+    if edits.get("crop") == {"x": 0, "y": 0, "width": drawing.width, "height": drawing.height}:
+        del edits["crop"]
+    if {name: value for name, value in edits.items() if value} == drawing.stored_edits:
+        return set()
+    outdated = files.rendition_names(drawing)
+    drawing.set_edits(edits)
+    return outdated
+
+
+@transaction.atomic
+def edit_variable(access: Access, variable: Variable, changes: Mapping[str, Any]) -> Variable:
+    """A new label leaves the key as it is, so that filters, scripts and later tables still find the variable."""
+    lock(access.study)
+    variable.refresh_from_db()
+    if changes.get("type", variable.type) != variable.type:
+        retype(variable, changes["type"])
+    variable.label = changes.get("label", variable.label)
+    variable.open_to_viewers = changes.get("open_to_viewers", variable.open_to_viewers)
+    variable.save()
+    drawings_changed.send(Drawing, study=access.study)
+    return variable
+
+
+@transaction.atomic
+def delete_variable(access: Access, variable: Variable) -> None:
+    study = access.study
+    if variable.key in (study.nesting or ()):
+        raise InputError(f"The study's drawings are nested in “{variable.label}”. Change the nesting first.")
+    lock(study)
+    rewrite(variable, lambda _: None)
+    variable.delete()
+    drawings_changed.send(Drawing, study=study)
+
+
+def discard_waiting_rows(access: Access) -> None:
+    access.study.waiting_rows.all().delete()

@@ -1,0 +1,44 @@
+"""Writing values to drawings."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from drawings.models import Drawing, WaitingRow
+from studies.models import Study
+
+DESCRIPTION = ("country", "sex", "age_months", "age_span", "context", "publishable", "variables")
+BATCH = 500
+
+
+def lock(study: Study) -> None:
+    """Make changes to one study's drawings take turns, until the transaction ends."""
+    list(Study.objects.select_for_update(no_key=True).filter(pk=study.pk).values_list("pk"))
+
+
+def known_values(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields and the variables that a row or a name gives. An empty cell gives nothing, and so erases nothing."""
+    fields = {name: value for name, value in values.items() if value is not None}
+    variables = {key: value for key, value in fields.pop("variables", {}).items() if value is not None}
+    if age := fields.pop("age", None):
+        fields |= {"age_months": age.months, "age_span": age.span}
+    return fields, variables
+
+
+def assign(drawing: Drawing, fields: Mapping[str, Any], variables: Mapping[str, Any]) -> bool:
+    """A variable given as None is removed. Returns whether anything changed."""
+    merged = {key: value for key, value in {**drawing.variables, **variables}.items() if value is not None}
+    changes = {
+        name: value for name, value in {**fields, "variables": merged}.items() if getattr(drawing, name) != value
+    }
+    for name, value in changes.items():
+        setattr(drawing, name, value)
+    return bool(changes)
+
+
+def save_all(model: type[Drawing] | type[WaitingRow], rows: Iterable[Any], fields: Iterable[str]) -> None:
+    """Update rows that were read under `lock`. An upsert is some twenty times faster than `bulk_update`."""
+    model.objects.bulk_create(rows, BATCH, update_conflicts=True, update_fields=list(fields), unique_fields=["id"])
+
+
+def in_batches(ids: list[Any]) -> Iterable[list[Any]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

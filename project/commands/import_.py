@@ -1,0 +1,151 @@
+"""`limner import`: add drawings, and the table that describes them, to a study."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from limner.errors import InputError
+from project.startup import start_django
+
+if TYPE_CHECKING:
+    from drawings.describing import TableReport
+    from drawings.intake import Source
+    from drawings.metadata import Choices
+    from drawings.summary import Summary
+    from studies.models import Study
+
+OPTIONS = {"roles": "--column", "types": "--type", "sex_codes": "--sex-code"}
+SHOWN = 10
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in value for value in values):
+        raise click.BadParameter(f"Write it as {option.metavar}.")
+    return dict(value.rsplit("=", 1) for value in values)
+
+
+@click.command()
+@click.argument("study")
+@click.argument("path", type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option("--metadata", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A table of variables.")
+@click.option("--lead", metavar="NAME", help="Make this user a lead of the study.")
+@click.option("--column", "roles", multiple=True, callback=_pairs, metavar="HEADER=ROLE", help="What a column holds.")
+@click.option("--type", "types", multiple=True, callback=_pairs, metavar="HEADER=TYPE", help="A variable's type.")
+@click.option("--sex-code", "sex_codes", multiple=True, callback=_pairs, metavar="CODE=SEX", help="Such as 1=female.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date such as 03/04/2015.")
+@click.option("--country-na", type=click.Choice(["namibia", "unknown"]), help="What NA means as a country.")
+def command(study: str, path: Path, metadata: Path | None, lead: str | None, **answers: Any) -> None:
+    """Import an image, a folder or a ZIP into STUDY, which is created if need be.
+
+    A file that cannot be read is named, and the rest import. Repeat an interrupted import to continue it.
+    """
+    start_django()
+    from drawings import describing
+    from drawings.files import decoders
+    from drawings.metadata import Choices, Question
+    from studies.access import Access
+
+    decoders.warm_up()
+    choices = Choices(**answers)
+    try:
+        if metadata:
+            describing.read(metadata, choices)
+    except Question as question:
+        lines = [f"  {option.label}: {_as_options(option.choices)}" for option in question.options]
+        raise InputError("\n".join([f"{question} Repeat the command with one of these:", *lines])) from question
+    with ExitStack() as archives:
+        sources = _sources(path, archives)
+        if not sources and not metadata:
+            raise InputError(f"There are no images in “{path}”. A table goes after --metadata.")
+        target = _open_study(study, lead)
+        summary = _import(target, sources)
+    click.echo(
+        f"Imported {summary.imported:,} drawing{'s' * (summary.imported != 1)} into {target.slug}. "
+        f"Already there: {summary.duplicates:,}. Not imported: {len(summary.failed):,}."
+    )
+    if metadata:
+        _print_report(describing.apply_table(Access(target, None), metadata, choices=choices, among=summary.drawings))
+    if spanning := describing.spanning_ages(target):
+        click.echo(
+            f"Ages that span the boundary of an age group, and so have none: {spanning:,}. "
+            "The study's Variables page offers whole-year boundaries."
+        )
+    if summary.failed and not summary.drawings:
+        raise InputError("No file could be imported.")
+
+
+def _as_options(choices: "Choices") -> str:
+    words = []
+    for name, answer in choices.to_json().items():
+        if name in OPTIONS:
+            words += [f'{OPTIONS[name]} "{key}={value}"' for key, value in answer.items()]
+        else:
+            words.append(f"--{name.replace('_', '-')} {answer}")
+    return " ".join(words)
+
+
+def _open_study(slug: str, lead: str | None) -> "Study":
+    from studies.access import Access
+    from studies.accounts import user_named
+    from studies.membership import create_study, set_role
+    from studies.models import Role, Study
+
+    user = user_named(lead) if lead else None
+    study = Study.objects.filter(slug=slug).first() or create_study(slug, slug, user)
+    if user and not study.members.filter(user=user, role=Role.LEAD).exists():
+        set_role(Access(study, None), user, Role.LEAD)
+    return study
+
+
+def _sources(path: Path, archives: ExitStack) -> list[tuple["Source", str]]:
+    from drawings.archives import is_archive_name, open_archive
+    from limner.images import image_files
+
+    sources: list[tuple[Source, str]] = []
+    for file in image_files([path]):
+        name = file.relative_to(path).as_posix() if path.is_dir() else file.name
+        if not is_archive_name(name):
+            sources.append((file, name))
+            continue
+        folder = f"{name[: -len('.zip')]}/" if path.is_dir() else ""
+        try:
+            entries = archives.enter_context(open_archive(archives.enter_context(file.open("rb")), limited=False))
+            sources += [(entry, folder + inner) for entry, inner in entries]
+        except InputError as error:
+            if not path.is_dir():
+                raise
+            click.echo(f"{name}: {error}", err=True)
+    return sources
+
+
+def _import(study: "Study", sources: list[tuple["Source", str]]) -> "Summary":
+    from tqdm import tqdm
+
+    from drawings.intake import import_files
+    from drawings.summary import Summary
+
+    summary = Summary()
+    for outcomes in tqdm(import_files(study, sources), total=len(sources), unit=" files", disable=None, leave=False):
+        summary.add(outcomes)
+        for outcome in outcomes:
+            if outcome.status == "failed":
+                tqdm.write(f"{outcome.name}: {outcome.reason}", file=sys.stderr)
+    return summary
+
+
+def _print_report(report: "TableReport") -> None:
+    click.echo(f"The table matched {report.matched:,} of its {report.rows:,} rows to drawings.")
+    doubts = [f"{row['file']} could be {' or '.join(row['drawings'])}" for row in report.ambiguous]
+    for title, count, names in (
+        ("Rows that wait for their drawing", report.unmatched_count, report.unmatched),
+        ("Rows left out because their name is not unique", report.ambiguous_count, doubts),
+        ("Drawings with no row", report.without_row_count, report.without_row),
+        ("Drawings whose earlier values were replaced", report.overwritten, report.overwritten_examples),
+    ):
+        if count:
+            click.echo("\n  ".join([f"{title}: {count:,}", *names[:SHOWN], *["…"] * (count > SHOWN)]))
+    for warning in report.warnings:
+        click.echo(warning)
