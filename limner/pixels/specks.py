@@ -14,8 +14,8 @@ GRID_SIDE = 400
 def is_blank(marked: NDArray[np.bool_]) -> bool:
     """Whether no stroke is longer than a speck, leaving aside the very edge, where a scanner leaves its shadow."""
     cell = max(1, round(max(marked.shape) / GRID_SIDE))
-    # Cells bridge the gaps in a faint pencil line. One counts when a hairline crosses half of it.
-    cells = np.asarray(Image.fromarray(marked.view(np.uint8) * 255).reduce(cell)) >= 255 // (2 * cell)
+    # Cells bridge the gaps in a faint pencil line. One counts when a hairline crosses more than half of it.
+    cells = np.asarray(Image.fromarray(marked.view(np.uint8) * 255).reduce(cell)) > math.ceil(255 / (2 * cell))
     edge, length = int(min(cells.shape) * SPECK), math.ceil(max(cells.shape) * SPECK)
     inner = cells[edge : cells.shape[0] - edge, edge : cells.shape[1] - edge]
     return not (_runs_down(inner, length) or _runs_down(inner.T, length))

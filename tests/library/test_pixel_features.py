@@ -17,7 +17,7 @@ from limner.pixels.palette import swatches
 from limner.pixels.sheet import Sheet
 from limner.pixels.views import VIEWS, render_view
 from limner.recipes import RECIPES
-from tests.library.pictures import doodle, photographed, same
+from tests.library.pictures import doodle, photographed, same, saved
 from tests.samples import samples
 
 PIXEL_BLOCKS = [name for name, block in BLOCKS.items() if block.measure]
@@ -126,6 +126,13 @@ def test_specks_are_blank_and_a_small_pencil_figure_is_not(size, light):
     legs = [(x, y), (x, y + 2 * unit), (x - unit, y + 3 * unit), (x, y + 2 * unit), (x + unit, y + 3 * unit)]
     ImageDraw.Draw(image).line(legs, fill=(190, 190, 190))
     assert not Sheet(photographed(image, light, noise=3)).blank
+
+
+def test_the_ringing_of_a_jpeg_does_not_make_specks_into_strokes():
+    image = Image.new("RGB", (800, 600), (252, 252, 252))
+    for x, y in np.random.default_rng(0).integers(0, image.size, (60, 2)).tolist():
+        image.paste("black", (x, y, x + 2, y + 2))
+    assert Sheet(read_image(saved(photographed(image, 1, noise=2), "JPEG"))).blank
 
 
 def test_published_keeps_specks_and_drops_pencil():
