@@ -51,6 +51,15 @@ def test_the_files_hold_the_same_run_as_python_gives(run, table, tmp_path):
     assert (tmp_path / "out/run/left_out.csv").read_text() == "drawing,reason\nchild-5,Gravity: blank sheet\n"
 
 
+def test_a_long_table_is_written_whole_and_in_order(tmp_path):
+    table = drawing_like(1211)
+    result = limner.cluster(table, max_clusters=2)
+    limner.write_results(result, table, tmp_path)
+    points = pd.read_csv(tmp_path / "points.csv")
+    assert (points.drawing.tolist(), points.cluster.tolist()) == (table.drawings, result.labels.tolist())
+    np.testing.assert_allclose(points.iloc[:, 2:], result.coordinates, atol=1e-12)
+
+
 def test_a_settings_file_filters_the_table_and_the_report_names_no_file(run, table, tmp_path):
     settings = {"blocks": {"entropy": 1}, "filter": {"sex": "male", "drawing": table.drawings[:60]}}
     (tmp_path / "run.json").write_text(json.dumps(settings), encoding="utf-8-sig")
