@@ -1,10 +1,15 @@
 """Keeping a task's queue in step with its drawings, and drawing the sample that several annotators see."""
 
+from collections import Counter
+
 from django.db import connection, transaction
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, Subquery, Value, When
+from django.db.models import Count, Exists, F, Model, OuterRef, QuerySet, Subquery, Value
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Random
 
-from annotation.models import Annotation, Hold, QueueEntry, Task
+from annotation.models import Annotation, QueueEntry, Task
+
+BATCH = 900
 
 
 def mark_stale(study_id: int) -> None:
@@ -34,28 +39,34 @@ def _add_new_drawings(task: Task) -> None:
     ratings = Annotation.objects.submitted().filter(task=task, drawing=OuterRef("pk"), is_adjudication=False)
     submitted = ratings.order_by().values("drawing").annotate(number=Count("*")).values("number")
     new = task.drawings().exclude(Exists(task.queue.filter(drawing=OuterRef("pk")))).order_by()
-    columns = {
-        "task_id": Value(task.pk),
-        "drawing_id": F("pk"),
-        "lot": Random(),
-        "required": Value(1),
-        "submitted": Coalesce(Subquery(submitted), 0),
-    }
-    select, parameters = new.values_list(*columns.values()).query.sql_with_params()
-    # The ORM has no INSERT … SELECT, and building 100,000 rows in Python would hold up saves for seconds.
+    insert_from(
+        new,
+        QueueEntry,
+        task_id=Value(task.pk),
+        drawing_id=F("pk"),
+        lot=Random(),
+        required=Value(1),
+        submitted=Coalesce(Subquery(submitted), 0),
+    )
+
+
+def insert_from(rows: QuerySet, model: type[Model], **columns: Combinable) -> None:
+    """INSERT … SELECT, which the ORM lacks. Building 100,000 rows in Python would hold up saves for seconds."""
+    select, parameters = rows.values_list(*columns.values()).query.sql_with_params()
     with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {QueueEntry._meta.db_table} ({', '.join(columns)}) {select}", parameters)
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) {select}", parameters)
 
 
 def _draw_overlap(task: Task) -> None:
     """Take the lowest lots, but first those of the earlier sample that a second annotator has begun."""
-    entries = task.queue.all()
-    size = overlap_size(task, entries.count())
-    holds = Hold.objects.filter(task=task, drawing=OuterRef("drawing"))
-    shared = holds.order_by().values("drawing").annotate(number=Count("*")).values("number")
-    begun = Q(required__gt=1, submitted__gte=2 - Coalesce(Subquery(shared), 0))
-    kept = min(entries.filter(begun).count(), size) if size else 0
-    chosen = Q(pk__in=entries.filter(begun).order_by("lot").values("pk")[:kept])
-    chosen |= Q(pk__in=entries.exclude(begun).order_by("lot").values("pk")[: size - kept])
-    required = Case(When(chosen, then=task.overlap_raters), default=1) if size else Value(1)
-    entries.exclude(required=required).update(required=required)
+    size, sample = overlap_size(task, task.queue.count()), task.queue.filter(required__gt=1)
+    holders = Counter(task.holds.values_list("drawing", flat=True))
+    earlier = list(sample.order_by("lot").values_list("drawing", "submitted"))
+    begun = [drawing for drawing, submitted in earlier if submitted + holders[drawing] >= 2]
+    lowest = task.queue.order_by("lot").values_list("drawing", flat=True)[:size]
+    chosen = set(list(dict.fromkeys([*begun, *lowest]))[:size])
+    before = {drawing for drawing, _ in earlier}
+    sample.exclude(required=task.overlap_raters).update(required=task.overlap_raters)
+    for drawings, required in ((sorted(before - chosen), 1), (sorted(chosen - before), task.overlap_raters)):
+        for start in range(0, len(drawings), BATCH):
+            task.queue.filter(drawing__in=drawings[start : start + BATCH]).update(required=required)

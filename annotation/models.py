@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Self
 
 from django.contrib.auth.models import User
@@ -81,6 +82,8 @@ class Task(models.Model):
     show_back = models.BooleanField(default=False)
     overlap_percent = models.PositiveSmallIntegerField(default=0, help_text="The share seen by several annotators.")
     overlap_raters = models.PositiveSmallIntegerField(default=2, help_text="How many see each drawing of that share.")
+    closed = models.BooleanField(default=False, help_text="It hands out no more work. What was done still counts.")
+    offers = models.JSONField(default=list, help_text="[timestamp, item codes] for each change since work began.")
     queue_is_stale = models.BooleanField(default=True)
 
     objects = TaskQuerySet.as_manager()
@@ -91,6 +94,11 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def unasked(self, submitted: datetime) -> frozenset[str]:
+        """Items on offer now that were not at this moment. An annotation submitted then says nothing about them."""
+        then = [codes for since, codes in self.offers if since <= submitted.timestamp()]
+        return frozenset(self.offers[-1][1]).difference(then[-1]) if then else frozenset()
 
     def drawings(self) -> DrawingQuerySet:
         drawings = Drawing.objects.filter(study_id=self.study_id).in_analysis()
@@ -177,9 +185,11 @@ class Annotation(models.Model):
     answers = models.JSONField(default=dict)
     submitted_marks = models.JSONField(default=list, help_text="As last submitted: these are the ones that count.")
     submitted_answers = models.JSONField(default=dict)
+    independent = models.JSONField(null=True, help_text="What stood submitted when a lead first sent it back.")
     first_submitted = models.DateTimeField(null=True)
     last_submitted = models.DateTimeField(null=True)
     comment = models.TextField(blank=True)
+    commented = models.BooleanField(default=False, help_text="On the drawing or on any mark.")
     flagged = models.BooleanField(default=False)
     note = models.TextField(blank=True, help_text="What a lead wrote when sending it back.")
     seconds = models.FloatField(default=0, help_text="Working time.")
@@ -197,9 +207,21 @@ class Annotation(models.Model):
                 fields=["task", "drawing"], condition=Q(is_adjudication=True), name="one_adjudication"
             ),
         ]
+        # Holds all that progress needs, so that counting never reads the rows with their marks.
         indexes = [
             models.Index(
-                fields=["task", "rater", "is_adjudication", "status", "first_submitted", "drawing"], name="own_work"
+                name="work_summary",
+                fields=[
+                    "task",
+                    "rater",
+                    "is_adjudication",
+                    "status",
+                    "first_submitted",
+                    "drawing",
+                    "seconds",
+                    "flagged",
+                    "commented",
+                ],
             )
         ]
 
@@ -235,6 +257,8 @@ class QueueEntry(models.Model):
     lot = models.FloatField(help_text="Random, from 0 to 1. The lowest lots make up the overlap.")
     required = models.PositiveSmallIntegerField()
     submitted = models.PositiveIntegerField()
+    disagreement = models.FloatField(null=True, help_text="From 0 to 1, when agreement was last computed.")
+    disputed_items = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["task", "drawing"], name="one_entry_per_drawing")]
@@ -257,3 +281,22 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"Held until {self.until}"
+
+
+class Agreement(models.Model):
+    """The figures for one pair of raters or, with neither named, for all of them."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="agreements")
+    first = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="+")
+    second = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="+")
+    drawings = models.PositiveIntegerField()
+    figures = models.JSONField()
+    nested_in = models.TextField(blank=True, help_text="The variable whose groups the intervals leave out in turn.")
+    stamp = models.CharField(max_length=64, help_text="Of all that went in, to tell whether it is up to date.")
+    computed = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Agreement on {self.drawings} drawings"

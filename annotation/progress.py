@@ -29,7 +29,8 @@ class TaskProgress:
 
 
 def task_progress(access: Access) -> list[TaskProgress]:
-    return [progress_of(access, task) for task in Task.objects.visible_to(access)]
+    """For each open task that this member can see."""
+    return [progress_of(access, task) for task in Task.objects.visible_to(access).filter(closed=False)]
 
 
 def progress_of(access: Access, task: Task) -> TaskProgress:

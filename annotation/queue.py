@@ -24,7 +24,8 @@ class Queue:
         self.task, self.user = task, user
         rater = Rater.objects.filter(study=task.study_id, user=user).values_list("pk", flat=True).first()
         self.own = task.annotations.filter(rater=rater or 0, is_adjudication__in=[False]).order_by()
-        self.unfinished = task.queue.filter(UNFINISHED)
+        self.entries = task.queue.none() if task.closed else task.queue.all()
+        self.unfinished = self.entries.filter(UNFINISHED)
         self.untouched = self.unfinished.exclude(Exists(self.own.filter(drawing=OuterRef("drawing"))))
 
     @cached_property
@@ -43,7 +44,7 @@ class Queue:
     @cached_property
     def resumable(self) -> list[int]:
         """Returned work, then drafts. A draft is dropped once others have taken over its drawing."""
-        entry = self.task.queue.filter(drawing=OuterRef("drawing"))
+        entry = self.entries.filter(drawing=OuterRef("drawing"))
         rows = (
             self.own.filter(Exists(entry), status__in=[Status.RETURNED, Status.DRAFT])
             .annotate(needed=Exists(entry.filter(UNFINISHED)))

@@ -62,6 +62,15 @@ def send_back(task: Task, drawing: Drawing, rater_id: int, note: str) -> Annotat
         raise InputError("That rater has no annotation of this drawing.", "rater")
     if annotation.rater.user_id not in task.workers().values_list("pk", flat=True):
         raise InputError(f"{annotation.rater.name} does not work on this task, so would never see it.", "rater")
+    if task.closed or not task.drawings().filter(pk=drawing.pk).exists():
+        raise InputError("This task no longer hands out this drawing, so the rater would never see it.")
+    if annotation.first_submitted and annotation.independent is None:
+        # A rating that was changed on a lead's advice would flatter the agreement.
+        annotation.independent = {
+            "marks": annotation.submitted_marks,
+            "answers": annotation.submitted_answers,
+            "submitted": str(annotation.last_submitted),
+        }
     _revise(annotation, {"status": Status.RETURNED, "note": note})
     return annotation
 
@@ -72,6 +81,7 @@ def _revise(annotation: Annotation, changes: dict[str, Any]) -> None:
     for name, value in changes.items():
         setattr(annotation, name, value)
     annotation.revision += 1
+    annotation.commented = bool(annotation.comment) or any("comment" in mark for mark in annotation.marks)
     if annotation.status == Status.SUBMITTED:
         annotation.submitted_marks, annotation.submitted_answers = annotation.marks, annotation.answers
         annotation.last_submitted = timezone.now()
