@@ -11,6 +11,7 @@ from django.urls import path, reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotation import sheets
+from annotation.adjudication import drawing_to_adjudicate
 from annotation.models import Task
 from annotation.reach import drawing_for, task_for
 from frontend.pages import signed_in_user, study_page
@@ -37,14 +38,15 @@ def annotate(request: HttpRequest, access: Access, task: str) -> HttpResponse:
 @ensure_csrf_cookie
 def adjudicate(request: HttpRequest, access: Access, task: str, drawing: int) -> HttpResponse:
     found = task_for(access, task)
-    state = {"sheet": {"drawing": sheets.drawing_description(access, found, drawing_for(found, drawing))}}
-    return _editor(request, found, request.path.rsplit("/", 2)[0] + "/", state | {"adjudicating": True})
+    described = sheets.drawing_description(access, found, drawing_to_adjudicate(found, drawing))
+    state = {"sheet": {"drawing": described}, "adjudicating": True}
+    return _editor(request, found, request.path.rsplit("/", 2)[0] + "/", state)
 
 
 def adjudicated_drawing(request: HttpRequest, access: Access, task: str, drawing: int) -> HttpResponse:
     """Unlike a sheet, this does not hold the drawing, which a rater may still need."""
     found = task_for(access, task)
-    return JsonResponse(sheets.drawing_description(access, found, drawing_for(found, drawing)))
+    return JsonResponse(sheets.drawing_description(access, found, drawing_to_adjudicate(found, drawing)))
 
 
 @login_not_required

@@ -40,16 +40,17 @@ export class Flow {
    * @param {boolean} asked for by its address. If not, it may have been finished on a page that could not save.
    */
   start(sheet, asked) {
-    if (sheet && !asked && this.#work(sheet).finished) return this.#go(() => this.source.take());
-    return this.#go(async () => sheet);
+    if (asked) return this.#go(async () => sheet);
+    if (sheet && !this.#work(sheet).finished) this.source.putBack(sheet);
+    return this.#go(() => this.source.take());
   }
 
   /** @param {boolean} [nothingToMark] */
   async submit(nothingToMark = false) {
     const { store } = this;
-    const { marks, answers } = store.content;
+    const { marks, answers, status } = store.content;
     if (!this.#mayLeave) return;
-    if (store.markItems.length && !marks.length && !nothingToMark && !this.#countsAsItIs) {
+    if (store.markItems.length && !marks.length && !nothingToMark && status !== "submitted") {
       return say("There are no marks yet. If the drawing shows none of these items, choose “Nothing to mark”.");
     }
     const open = store.questions.filter(({ code, kind }) => (kind !== "text" || !store.markItems.length) && !(code in answers));
@@ -72,18 +73,16 @@ export class Flow {
     if (!previous || this.moving) return;
     await this.#go(async () => previous, () => {
       this.trail.pop();
-      this.#putBack();
+      if (this.store.sheet) this.source.putBack(this.store.sheet);
     });
     this.#refresh();
   }
 
   /** @param {number} drawing */
   async open(drawing) {
-    if (!this.moving) await this.#go(() => this.source.load(drawing), () => this.#putBack());
-  }
-
-  get #countsAsItIs() {
-    return this.store.content.status === "submitted";
+    const { work, sheet } = this.store;
+    const leaving = () => sheet && !work?.finished && this.source.putBack(sheet);
+    if (!this.moving) await this.#go(() => this.source.load(drawing), leaving);
   }
 
   get #mayLeave() {
@@ -101,11 +100,6 @@ export class Flow {
     this.#arrived = performance.now();
   }
 
-  #putBack() {
-    const { work, sheet } = this.store;
-    if (sheet && !work?.finished) this.source.putBack(sheet);
-  }
-
   /**
    * The drawing in view stays until the next one's image is ready, so marks are never shown on the wrong picture.
    * @param {() => Promise<Sheet | null>} get
@@ -113,7 +107,7 @@ export class Flow {
    */
   async #go(get, leaving) {
     const { store } = this;
-    const { content } = store;
+    const steps = store.steps.done.length;
     clearTimeout(this.#retry);
     this.moving = true;
     store.changed();
@@ -128,7 +122,7 @@ export class Flow {
       store.changed();
       say(`The drawing cannot be opened yet. ${/** @type {Error} */ (error).message}`);
       // Unless the annotator has meanwhile gone back to work on the one in view.
-      this.#retry = setTimeout(() => store.content.marks === content.marks && !this.moving && this.#go(get, leaving), RETRY_MS);
+      this.#retry = setTimeout(() => store.steps.done.length === steps && !this.moving && this.#go(get, leaving), RETRY_MS);
     }
   }
 

@@ -5,6 +5,7 @@
 /** @import { Edge, Mark, Overlay, Point } from "./types.js" */
 /** @import { Stage } from "./stage.js" */
 import { contains, distance, edgesNear, extent, isBox, moved, movement, newId, resized, spanning, within } from "./geometry.js";
+import { handlesOf } from "./shapes.js";
 
 const SMALLEST_BOX = 3;
 
@@ -57,7 +58,7 @@ export class Spot {
     const { store, at, bounds } = this;
     const { chosen, selected } = store;
     const touched = this.#touchedAmong(chosen?.kind === "box" ? [] : store.visibleMarks.filter((mark) => !chosen || !isBox(mark)));
-    for (const mark of touched && !isBox(touched) ? [touched] : [selected, touched]) {
+    for (const mark of touched && !isBox(touched) ? [touched] : [this.#grabsSelected ? selected : null, touched]) {
       if (!mark) continue;
       const edges = isBox(mark) ? edgesNear(extent(mark), at, this.reach) : [];
       if (edges.length) return { mark, cursor: this.#resizeCursor(edges), shape: (to) => resized(mark, edges, movement(at, to), bounds) };
@@ -82,6 +83,15 @@ export class Spot {
       if (store.selected?.id !== result.id) store.select(result);
       store.replace(result);
     } else if (!isBox(result) || Math.min(width, height) >= SMALLEST_BOX) store.add(result);
+  }
+
+  /** The next box often starts at a corner of the last, as with two legs. So one just drawn is held only by its handles. */
+  get #grabsSelected() {
+    const { selected, picked } = this.store;
+    const { viewport } = this.stage;
+    if (!selected || picked) return picked;
+    const handles = handlesOf(viewport.onScreen(selected), viewport.screen, false);
+    return handles.some((handle) => distance(handle, this.onStage) <= this.reach * viewport.scale);
   }
 
   /** @param {Mark[]} marks */

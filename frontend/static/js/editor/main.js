@@ -101,6 +101,6 @@ if (adjudicating) {
   showRaters(flow);
   flow.open(sheet.drawing.id);
 } else {
-  store.choose(store.markItems[0] ?? null);
+  if (store.markItems.length === 1) store.choose(store.markItems[0]);
   flow.start(sheet, asked);
 }

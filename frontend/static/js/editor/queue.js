@@ -1,5 +1,5 @@
 /** The annotator's queue. Two drawings are kept ready, with their images decoded, so that the next appears at once. */
-/** @import { Sheet, Source } from "./types.js" */
+/** @import { Drawing, Sheet, Source } from "./types.js" */
 /** @import { Outbox } from "./outbox.js" */
 import { counted, find } from "../dom.js";
 import { fetchImage } from "./picture.js";
@@ -19,6 +19,8 @@ export class Queue {
   #asking = null;
   #asked = Date.now();
   #heldByOthers = 0;
+  /** @type {Drawing[]} */
+  #broken = [];
 
   /**
    * @param {{api: string, page: string}} urls
@@ -48,9 +50,17 @@ export class Queue {
     if (!this.#ahead.length) await this.#asking?.catch(() => {});
     if (!this.#ahead.length) await this.#ask();
     const [sheet] = this.#ahead;
-    // An image that fails goes to the back, so that one broken file does not block the queue.
-    if (sheet) fetchImage(sheet.drawing).catch(() => this.#ahead.push(...this.#ahead.splice(0, 1)));
-    return sheet ?? null;
+    if (!sheet) return null;
+    try {
+      await fetchImage(sheet.drawing);
+      return sheet;
+    } catch (error) {
+      // If the server answers this, the fault is in that one image, which must not block the queue.
+      await this.#ask();
+      this.#broken.push(sheet.drawing);
+      this.#ahead = this.#ahead.filter((other) => other !== sheet);
+      throw error;
+    }
   }
 
   /** @param {Sheet} sheet */
@@ -67,12 +77,15 @@ export class Queue {
   }
 
   ending() {
+    const codes = this.#broken.map(({ code }) => code).join(", ");
+    if (codes) return `All but these, which could not be shown: ${codes}. Reload the page to try again, or tell the lead.`;
     if (!this.#heldByOthers) return "There is nothing left for you in this task. Thank you!";
     return `Other people have ${counted(this.#heldByOthers, "drawing")} in hand. Any that they leave will come to you later.`;
   }
 
   get #inHand() {
-    return [...(this.#current ? [this.#current] : []), ...this.#ahead].map(({ drawing }) => drawing.id);
+    const sheets = this.#current ? [this.#current, ...this.#ahead] : this.#ahead;
+    return [...sheets.map(({ drawing }) => drawing), ...this.#broken].map(({ id }) => id);
   }
 
   /** One question at a time, or two answers could hold the same drawing. */

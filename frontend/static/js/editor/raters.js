@@ -3,6 +3,7 @@
 /** @import { Flow } from "./flow.js" */
 import { counted, element, find } from "../dom.js";
 import { openDialog, say } from "./messages.js";
+import { STATUS_NAMES } from "./past.js";
 import { call } from "./session.js";
 
 // From Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -58,7 +59,7 @@ export function showRaters(flow) {
         { class: "row" },
         button("Accept", `Accept ${name}`, () => accept(rating)),
         rating.can_return && button("Send back", `Send back to ${name}`, () => store.work && sendBack(rating, store.work.place.url)),
-        rating.status === "returned" && element("span", { class: "chip" }, "Sent back"),
+        rating.status !== "submitted" && element("span", { class: "chip" }, STATUS_NAMES[rating.status]),
         rating.flagged && element("span", { class: "chip warning" }, "Flagged"),
       ),
     );

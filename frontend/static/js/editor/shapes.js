@@ -7,6 +7,7 @@ export const POINT_RADIUS = 5;
 export const INK = "#21232b";
 const FONT = '600 11px system-ui, "Noto Sans", sans-serif';
 const TAG_HEIGHT = 16;
+const ROOM_FOR_HANDLE = 36;
 /** @type {Map<string, {width: number, image: HTMLCanvasElement}>} Drawing text is slow, and copying it is not. */
 const tags = new Map();
 
@@ -61,21 +62,33 @@ export function ghost(pen, rect, colour, rater) {
 }
 
 /**
- * @param {Pen} pen
+ * Where a box's handles are: in the middle of what is in view of each edge that has room, and perhaps at the corners.
  * @param {Rect} rect
+ * @param {Rect} screen
+ * @param {boolean} corners
+ * @returns {Point[]}
+ */
+export function handlesOf({ x, y, width, height }, screen, corners) {
+  const [sides, ends] = [[x, x + width], [y, y + height]];
+  const across = (Math.max(x, 0) + Math.min(x + width, screen.width)) / 2;
+  const down = (Math.max(y, 0) + Math.min(y + height, screen.height)) / 2;
+  return [
+    ...(width < ROOM_FOR_HANDLE ? [] : ends.map((end) => ({ x: across, y: end }))),
+    ...(height < ROOM_FOR_HANDLE ? [] : sides.map((side) => ({ x: side, y: down }))),
+    ...(corners ? sides.flatMap((side) => ends.map((end) => ({ x: side, y: end }))) : []),
+  ];
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Point} point
  * @param {string} colour
  */
-export function handles(pen, { x, y, width, height }, colour) {
-  Object.assign(pen, { fillStyle: "#fff", strokeStyle: colour, lineWidth: 2 });
-  for (const across of [0, 0.5, 1]) {
-    for (const down of [0, 0.5, 1]) {
-      if (across === 0.5 && (down === 0.5 || width < 32) || down === 0.5 && height < 32) continue;
-      pen.beginPath();
-      pen.rect(Math.round(x + across * width) - 4, Math.round(y + down * height) - 4, 8, 8);
-      pen.fill();
-      pen.stroke();
-    }
-  }
+export function handle(pen, { x, y }, colour) {
+  pen.beginPath();
+  pen.rect(Math.round(x) - 4, Math.round(y) - 4, 8, 8);
+  Object.assign(pen, { fillStyle: "#fff", strokeStyle: colour, lineWidth: 2 }).fill();
+  pen.stroke();
 }
 
 /**
@@ -93,7 +106,7 @@ export function guides(pen, { x, y }, screen) {
 }
 
 /**
- * A name to put above a box or beside a point, kept on the stage.
+ * A name to put above a mark, kept on the stage.
  * @param {string} text
  * @param {string} colour
  * @param {Rect} rect
@@ -104,7 +117,7 @@ export function tag(text, colour, rect, screen) {
   const key = `${devicePixelRatio} ${colour} ${text}`;
   const made = tags.get(key) ?? lettered(text.length > 32 ? `${text.slice(0, 31)}…` : text, colour);
   tags.set(key, made);
-  const [x, y] = rect.width ? [rect.x - 1, rect.y - TAG_HEIGHT - 1] : [rect.x + POINT_RADIUS + 5, rect.y - TAG_HEIGHT / 2];
+  const [x, y] = rect.width ? [rect.x - 1, rect.y - TAG_HEIGHT - 1] : [rect.x + POINT_RADIUS, rect.y - TAG_HEIGHT - POINT_RADIUS - 3];
   const left = Math.min(Math.max(x, 0), screen.width - made.width);
   return { x: Math.round(left), y: Math.round(Math.max(y, 0)), width: made.width, height: TAG_HEIGHT, image: made.image };
 }

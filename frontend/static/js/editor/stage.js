@@ -4,7 +4,7 @@
 /** @import { Pen } from "./shapes.js" */
 import { find } from "../dom.js";
 import { contains, isBox, overlap } from "./geometry.js";
-import { ghost, guides, handles, INK, outline, POINT_RADIUS, tag } from "./shapes.js";
+import { ghost, guides, handle, handlesOf, INK, outline, POINT_RADIUS, tag } from "./shapes.js";
 import { Viewport } from "./viewport.js";
 
 // Among more marks than this, names would hide the drawing. Pointing at a mark still names it.
@@ -78,7 +78,8 @@ export class Stage {
     for (const { mark, rect } of resting) {
       const name = this.#tag(mark, rect);
       // A point among others is on a face or a hand, where a name would cover what is still to be marked.
-      const crowded = !isBox(mark) && points.some((other) => other.mark !== mark && contains(name, other.rect, 6 * POINT_RADIUS));
+      const room = POINT_RADIUS * (isBox(mark) ? 1 : 6);
+      const crowded = points.some((other) => other.mark !== mark && contains(name, other.rect, room));
       if (crowded || taken.some((other) => overlap(name, other))) continue;
       taken.push(name);
       if (isBox(mark)) this.tags.set(mark.id, name);
@@ -98,11 +99,11 @@ export class Stage {
       const colour = overlay?.colour ?? this.#colour(mark);
       outline(pen, rect, colour, isBox(mark) && mark === inHand ? 2 : 3);
       const name = this.#tag(mark, rect, overlay);
-      // The name of a point just placed would lie on the other eye.
+      // The name of a point just placed would lie where the next one goes.
       if (isBox(mark) || mark !== inHand || (this.store.picked && !preview)) pen.drawImage(name.image, name.x, name.y, name.width, name.height);
       if (mark !== inHand || !isBox(mark)) continue;
       this.tags.set(mark.id, name);
-      handles(pen, rect, colour);
+      for (const place of handlesOf(rect, viewport.screen, this.store.picked)) handle(pen, place, colour);
     }
   }
 

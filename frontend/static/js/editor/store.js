@@ -16,7 +16,7 @@ export class Store extends EventTarget {
   work = null;
   /** @type {Item | null} */
   chosen = null;
-  /** Selected on purpose, and not just by being drawn. Only then does a drag inside a box move it. */
+  /** Selected on purpose, and not just by being drawn. Only then does a drag on a box move or resize it. */
   picked = false;
   allHidden = false;
   /** @type {Set<string>} */

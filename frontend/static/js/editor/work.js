@@ -1,6 +1,6 @@
 /** One annotation on its way to the server. */
 /** @import { Annotation, Content } from "./types.js" */
-/** @import { ApiError } from "../api.js" */
+import { ApiError } from "../api.js";
 import { merge, sameContent } from "./merge.js";
 import { call } from "./session.js";
 
@@ -67,33 +67,58 @@ export class Work {
    * @param {() => void} keep called once the attempt is noted, before it leaves
    */
   async save(keep) {
+    const again = this.sent !== null;
     const sent = (this.sent ??= this.content);
     this.saving = true;
     keep();
     try {
-      const status = sent.status === "returned" ? "draft" : sent.status;
-      const body = { ...sent, status, revision: this.base.revision, seconds: Math.round(this.seconds * 10) / 10 };
-      this.base = await call("PUT", this.place.url, body, sent.marks.length <= FEW_MARKS);
-      Object.assign(this, { sent: null, problem: null, unsaved: this.content !== sent });
+      await this.#put(sent, again);
+      this.sent = this.problem = null;
     } catch (error) {
       this.problem = /** @type {ApiError} */ (error);
-      if (this.problem.status === 409 && this.problem.body?.marks) this.#rebase(sent, this.problem.body);
-      else if (this.refused) {
-        this.sent = null;
-        if (this.content !== sent) this.problem = null;
-      }
+      if (this.refused) this.sent = null;
+      // A later change may have mended what was refused.
+      if (this.refused && this.content !== sent) this.problem = null;
     }
     this.saving = false;
   }
 
   /**
    * @param {Content} sent
-   * @param {Annotation} theirs
+   * @param {boolean} again
    */
-  #rebase(sent, theirs) {
-    const content = merge(sent, this.content, merge(this.base, sent, theirs));
-    const unsaved = content.status !== theirs.status || !sameContent(content, theirs);
-    const seconds = Math.max(this.seconds, theirs.seconds);
-    Object.assign(this, { base: theirs, content, unsaved, seconds, sent: null, problem: null });
+  async #put(sent, again) {
+    const status = sent.status === "returned" ? "draft" : sent.status;
+    const body = { ...sent, status, revision: this.base.revision, seconds: Math.round(this.seconds * 10) / 10 };
+    try {
+      this.base = await call("PUT", this.place.url, body, sent.marks.length <= FEW_MARKS);
+      this.unsaved = this.content !== sent;
+    } catch (error) {
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
+      const theirs = /** @type {Annotation} */ (error.body);
+      const ancestor = again ? await this.#ancestor(sent, theirs) : this.base;
+      this.content = merge(sent, this.content, merge(ancestor, sent, theirs));
+      this.unsaved = this.content.status !== theirs.status || !sameContent(this.content, theirs);
+      this.base = theirs;
+      this.seconds = Math.max(this.seconds, theirs.seconds);
+    }
+  }
+
+  /**
+   * A save that left as its tab closed has usually arrived, and the work may have gone on elsewhere for days.
+   * The history shows whether it did, so that it cannot overrule what came after it.
+   * @param {Content} sent
+   * @param {Annotation} theirs
+   * @returns {Promise<Content>}
+   */
+  async #ancestor(sent, theirs) {
+    const { base } = this;
+    if (theirs.revision <= base.revision + 1) return base;
+    /** @type {{results: Annotation[]}} */
+    const { results } = await call("GET", `${this.place.url}history/?page_size=${theirs.revision - base.revision}`);
+    const arrived = results.some(
+      ({ revision, status, marks, answers }) => revision > base.revision && status === sent.status && sameContent({ ...sent, marks, answers }, sent),
+    );
+    return arrived ? { ...base, status: sent.status, marks: sent.marks, answers: sent.answers } : base;
   }
 }
