@@ -44,6 +44,8 @@ class Run(models.Model):
     summary = models.JSONField(null=True)
     drawings_changed = models.BooleanField(default=False, help_text="Since the run read them.")
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of its other inputs, as it read them.")
+    snapshot_stamp = models.UUIDField(null=True, help_text="New with each snapshot, so that no stale copy is used.")
+    cluster_names = models.JSONField(default=dict, help_text="By the number of clusters, and then by cluster.")
 
     objects = RunQuerySet.as_manager()
 
@@ -52,6 +54,10 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def names_of_clusters(self, clusters: int) -> dict[int, str]:
+        """The names that a lead has given, when the drawings are cut into this many clusters."""
+        return {int(label): name for label, name in self.cluster_names.get(str(clusters), {}).items()}
 
 
 class StoredSnapshot(models.Model):

@@ -1,25 +1,24 @@
-"""A run's drawings as one table: name, cluster, place on the map and variables."""
+"""The drawings of a view as one table: name, cluster, place on the map and variables."""
 
 from typing import Any
 
-from analysis.snapshots import Snapshot
-from drawings.variables import variables_for
+from analysis.explorer.view import View
 from limner.names import drawing_names
 from limner.report.files import points_table
-from studies.access import Access
 
 
-def points(access: Access, snapshot: Snapshot, clusters: int | None = None) -> dict[str, list[Any]]:
-    inputs, rows = snapshot.inputs, snapshot.result.rows.tolist()
-    names = inputs.table.drawings
-    if access.is_lead:
-        files = list(access.study.drawings.fronts().values_list("id", "file_name", "page"))
+def points(view: View) -> dict[str, list[Any]]:
+    inputs, result = view.snapshot.inputs, view.result.without(view.result.rows[~view.selected].tolist())
+    rows, names = result.rows.tolist(), inputs.table.drawings
+    if view.access.is_lead:
+        files = list(view.access.study.drawings.fronts().values_list("id", "file_name", "page"))
         named = dict(zip((file[0] for file in files), drawing_names(file[1:] for file in files), strict=True))
-        names = [named.get(pk, "") for pk in inputs.ids.tolist()]
-    visible = [variable.key for variable in variables_for(access) if variable.key in inputs.variables]
+        names = [named.get(pk, code) for pk, code in zip(inputs.ids.tolist(), names, strict=True)]
+    table = points_table(result, names, view.clusters)
     return {
-        **points_table(snapshot.result, names, clusters),
+        **table,
+        **({"cluster name": [view.cluster_name(label) for label in table["cluster"]]} if view.names else {}),
         "id": inputs.ids[rows].tolist(),
         "code": [inputs.table.drawings[row] for row in rows],
-        **{key: [inputs.variables[key][row] for row in rows] for key in visible},
+        **{key: [inputs.variables[key][row] for row in rows] for key in view.variables},
     }

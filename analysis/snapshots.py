@@ -1,13 +1,16 @@
 """What a finished run read and found. Only an erasure ever changes it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import Any
+from uuid import UUID, uuid4
 
 import numpy as np
 import orjson
 
+from analysis.levels import Levels, levels_of
 from analysis.models import Run, StoredSnapshot
 from limner.clustering import Clustering
 from limner.feature_table import FeatureTable
@@ -56,11 +59,23 @@ class Snapshot:
     inputs: Inputs
     result: Clustering
     """Its `rows` and `left_out` are rows of the inputs."""
+    _levels: dict[str, Levels] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, run: Run) -> "Snapshot":
-        stored = StoredSnapshot.objects.get(run=run)
-        return cls(Inputs.from_bytes(bytes(stored.inputs)), Clustering.from_bytes(bytes(stored.result)))
+    @staticmethod
+    def of(run: Run) -> "Snapshot":
+        """Requests share what this returns, so never change it."""
+        return _load(run.pk, run.snapshot_stamp)
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """The drawings in the run, in the order of the result's arrays."""
+        return self.inputs.ids[self.result.rows]
+
+    def levels(self, key: str) -> Levels:
+        if key not in self._levels:
+            values = self.inputs.variables[key]
+            self._levels[key] = levels_of(key, [values[row] for row in self.result.rows.tolist()])
+        return self._levels[key]
 
     def without(self, drawing_ids: Collection[int]) -> "Snapshot":
         rows = np.flatnonzero(np.isin(self.inputs.ids, list(drawing_ids))).tolist()
@@ -68,4 +83,13 @@ class Snapshot:
 
     def save(self, run: Run) -> None:
         StoredSnapshot(run=run, inputs=self.inputs.to_bytes(), result=self.result.to_bytes()).save()
-        Run.objects.filter(pk=run.pk).update(summary=self.result.summary())
+        run.summary, run.snapshot_stamp = self.result.summary(), uuid4()
+        run.save(update_fields=["summary", "snapshot_stamp"])
+        _load.cache_clear()
+
+
+@lru_cache(maxsize=3)
+def _load(run: int, stamp: UUID | None) -> Snapshot:
+    """The explorer asks at every click, and a large snapshot is slow to read."""
+    stored = StoredSnapshot.objects.get(run=run)
+    return Snapshot(Inputs.from_bytes(bytes(stored.inputs)), Clustering.from_bytes(bytes(stored.result)))

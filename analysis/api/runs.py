@@ -4,16 +4,16 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from analysis import runs
+from analysis.explorer.view import PARAMETERS, View
 from analysis.models import Run
 from analysis.points import points
-from analysis.snapshots import Snapshot
 from limner.blocks import BLOCKS
 from limner.recipes import RECIPES
 from limner.tables import csv_chunks
@@ -21,6 +21,8 @@ from studies.access import READERS
 from studies.api.base import StudyView, download
 from studies.jobs import queue
 from studies.models import Job
+
+VIEW_PARAMETERS = [OpenApiParameter(name, description=meaning) for name, meaning in PARAMETERS.items()]
 
 
 class NotFinished(APIException):
@@ -74,11 +76,11 @@ class RunView(StudyView):
     def get_queryset(self) -> QuerySet[Run]:
         return Run.objects.visible_to(self.access)
 
-    def snapshot(self) -> Snapshot:
+    def view(self) -> View:
         run = self.get_object()
         if run.job.status != Job.Status.DONE:
             raise NotFinished
-        return Snapshot.of(run)
+        return View(self.access, run, self.request.query_params)
 
 
 class RunList(mixins.ListModelMixin, RunView):
@@ -110,10 +112,10 @@ class RunCancel(RunView):
 
 
 class RunPoints(RunView):
-    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(parameters=VIEW_PARAMETERS, responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str, pk: int) -> StreamingHttpResponse:
         """A row per drawing: its name, cluster, coordinates and variables."""
-        table = points(self.access, self.snapshot())
+        table = points(self.view())
         rows = zip(*table.values(), strict=True)
         return download(csv_chunks(list(table), rows), "points.csv", "text/csv; charset=utf-8")
 

@@ -34,7 +34,7 @@ export function drawPlot(container, figure) {
 
 /**
  * @param {string} name
- * @param {() => Figure} figure
+ * @param {() => Figure | Promise<Figure>} figure
  * @param {() => void} saveData
  * @param {HTMLElement} plot pictures take its size
  */
@@ -42,7 +42,7 @@ export function downloadButtons(name, figure, saveData, plot) {
   /** @param {"svg" | "png"} format */
   async function savePicture(format) {
     const size = { width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? PRINT_SCALE : 1 };
-    const { data, layout } = structuredClone(labelled(figure()));
+    const { data, layout } = structuredClone(labelled(await figure()));
     const encoded = await Plotly.toImage({ data, layout, config: CONFIG }, { format, ...size, imageDataOnly: true });
     const content = format === "svg" ? encoded : Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
     save(new Blob([content], { type: format === "svg" ? "image/svg+xml" : "image/png" }), `${name}.${format}`);

@@ -1,0 +1,50 @@
+"""The map of a view, and its filters with their counts."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis.explorer.view import View
+from drawings.variables import STANDARD, UNKNOWN
+from limner.figures import Figure, map_figure
+
+MOST_LEVELS = 1000
+
+
+def map_of(view: View) -> dict[str, Any]:
+    asked = view.query.get("more-filters", "").split(",")
+    keys = [key for key in view.variables if key in {*(v.key for v in STANDARD), *view.conditions, *asked}]
+    return {
+        "figure": _figure(view),
+        "clusters": view.clusters,
+        "drawings": len(view.labels),
+        "shown": int(view.shown.sum()),
+        "selected": int(view.selected.sum()),
+        "filters": [_filter(view, key) for key in keys],
+    }
+
+
+def _figure(view: View) -> Figure:
+    figure = map_figure(view.result, view.clusters, axes=view.axes, shown=view.shown, names=view.names)
+    for label, trace in enumerate(figure["data"], 1):
+        trace["customdata"] = view.snapshot.inputs.ids[trace["customdata"]].tolist()
+        trace["meta"] = {"name": view.cluster_name(label), "cluster": label}
+    return figure
+
+
+def _filter(view: View, key: str) -> dict[str, Any]:
+    """Each count is what ticking that value alone would show, given the other filters."""
+    levels = view.snapshot.levels(key)
+    counts, chosen = levels.counts(view.shown_but_for(key)), view.conditions.get(key, [])
+    sizes = np.bincount(levels.codes, minlength=len(counts))
+    listed = np.sort(np.argsort(-sizes, kind="stable")[:MOST_LEVELS])
+    values = [
+        {"value": levels.tokens[code], "label": levels.labels[code], "count": counts[code]}
+        for code in listed.tolist()
+        if sizes[code] or UNKNOWN in chosen
+    ]
+    # An address can name a value that is not listed, and it must be possible to untick it.
+    for token in sorted(set(chosen) - {value["value"] for value in values}):
+        count = int((view.passes(key, [token]) & view.shown_but_for(key)).sum())
+        values.append({"value": token, "label": token, "count": count})
+    return {"key": key, "label": view.variables[key], "values": values}

@@ -1,0 +1,133 @@
+"""Which of a run's drawings someone is looking at, and how. An address holds all of it."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+from django.http import QueryDict
+
+from analysis.models import Run
+from analysis.snapshots import Snapshot
+from drawings.variables import conditions_in, filter_drawings, variables_for
+from limner.errors import InputError
+from limner.figures.map import _stack_heights
+from studies.access import Access
+
+NEIGHBOURS = 12
+MOST_CORNERS = 200
+# No variable's key has a hyphen, and the other names are reserved.
+PARAMETERS = {
+    "clusters": "The number of clusters. The default is the run's own choice.",
+    "x": "The horizontal axis, from 1.",
+    "y": "The vertical axis, from 1.",
+    "cluster": "Select this cluster.",
+    "in-lasso": "Select the drawings inside a polygon on those axes: x,y,x,y,…",
+    "near-to": f"Select the drawing with this id and its {NEIGHBOURS} nearest neighbours.",
+    "colour-by": "A variable or a feature to colour the map by, instead of the clusters.",
+    "more-filters": "Variables to count drawings by, besides the standard ones. Separate them with commas.",
+    "sort-by": "The gallery's order: typical (the default), unusual, x or y.",
+    "compose-by": "The variable of the clusters' composition.",
+    "raw-counts": "1 gives the composition as counts, instead of balanced shares.",
+}
+
+
+class View:
+    """Filters hide drawings, and a selection picks some of the rest. Masks follow the result's arrays."""
+
+    def __init__(self, access: Access, run: Run, query: QueryDict) -> None:
+        self.access, self.run, self.query = access, run, query
+        self.snapshot = Snapshot.of(run)
+        self.result = self.snapshot.result
+        self.variables = {v.key: v.label for v in variables_for(access) if v.key in self.snapshot.inputs.variables}
+        self.conditions = conditions_in(query, ignore=(*PARAMETERS, "page", "page_size"))
+        self.passing = {key: self.passes(key, tokens) for key, tokens in self.conditions.items()}
+        self.clusters = self._number("clusters", self.result.stability, self.result.clusters)
+        self.labels = self.result.partitions[self.clusters]
+        self.names = run.names_of_clusters(self.clusters)
+        axes = range(1, max(len(self.result.eigenvalues), 2) + 1)
+        self.axes = self._number("x", axes, 1) - 1, self._number("y", axes, 2) - 1
+
+    def choice(self, parameter: str, choices: Collection[str], default: str) -> str:
+        value = self.query.get(parameter) or default
+        if value not in choices and value != default:
+            raise InputError(f"“{value}” is not on offer for “{parameter}” in this run.", parameter)
+        return value
+
+    def _number(self, parameter: str, choices: Collection[int], default: int) -> int:
+        return int(self.choice(parameter, [str(choice) for choice in choices], str(default)))
+
+    def passes(self, key: str, tokens: list[str]) -> np.ndarray:
+        if key not in self.variables:
+            raise InputError(f"This run has no variable called “{key}”. Choose from {', '.join(self.variables)}.")
+        levels = self.snapshot.levels(key)
+        wanted = {token.upper() if key == "country" and len(token) == 2 else token for token in tokens}
+        if absent := wanted - set(levels.tokens):
+            # A value that no drawing has is no mistake, but one that none could have is refused.
+            filter_drawings(self.access, self.access.study.drawings.none(), {key: sorted(absent)})
+        passing = np.array([token in wanted for token in levels.tokens])[levels.codes]
+        if levels.numbers is not None:
+            passing |= np.isin(levels.numbers, [float(token) for token in absent])
+        return passing
+
+    def shown_but_for(self, key: str) -> np.ndarray:
+        """What the filters on all other variables leave."""
+        masks = [mask for other, mask in self.passing.items() if other != key]
+        return np.logical_and.reduce([np.ones(len(self.labels), bool), *masks])
+
+    @cached_property
+    def shown(self) -> np.ndarray:
+        return self.shown_but_for("")
+
+    @property
+    def has_selection(self) -> bool:
+        return any(self.query.get(parameter) for parameter in ("cluster", "in-lasso", "near-to"))
+
+    @cached_property
+    def selected(self) -> np.ndarray:
+        """The drawings that the gallery, the charts and the downloads are about."""
+        selected = self.shown.copy()
+        if label := self._number("cluster", range(1, self.clusters + 1), 0):
+            selected &= self.labels == label
+        if lasso := self.query.get("in-lasso"):
+            selected &= _inside(_corners(lasso), *map_places(self.result, self.axes))
+        if self.distances is not None:
+            candidates = np.flatnonzero(selected)
+            selected[candidates[np.argsort(self.distances[candidates], kind="stable")[NEIGHBOURS + 1 :]]] = False
+        return selected
+
+    @cached_property
+    def distances(self) -> np.ndarray | None:
+        """Squared, on every axis, from the drawing whose neighbours are wanted. Its own is −1, to put it first."""
+        if not (wanted := self.query.get("near-to")):
+            return None
+        found = np.flatnonzero(self.snapshot.ids == int(wanted)) if wanted.isdecimal() and len(wanted) < 18 else []
+        if not len(found):
+            raise InputError("That drawing is not in this run.", "near-to")
+        distances = ((self.result.coordinates - self.result.coordinates[found[0]]) ** 2).sum(axis=1)
+        distances[found[0]] = -1
+        return distances
+
+    def cluster_name(self, label: int) -> str:
+        return self.names.get(label) or f"Cluster {label}"
+
+
+def _corners(text: str) -> np.ndarray:
+    try:
+        corners = np.array(text.split(","), float).reshape(-1, 2)
+    except ValueError:
+        corners = np.empty((0, 2))
+    if not 3 <= len(corners) <= MOST_CORNERS or not (np.abs(corners) < 1e9).all():
+        raise InputError(f"A lasso needs 3 to {MOST_CORNERS} corners, written as x,y,x,y,…", "in-lasso")
+    return corners
+
+
+def _inside(corners: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    from skimage.measure import points_in_poly
+
+    return points_in_poly(np.column_stack([x, y]), corners)
+
+
+def map_places(result, axes):  # type: ignore[no-untyped-def]
+    flat = len(result.eigenvalues) == 1
+    x = result.coordinates[:, 0 if flat else axes[0]]
+    return x, _stack_heights(x) if flat else result.coordinates[:, axes[1]]

@@ -1,0 +1,51 @@
+"""The chapter's analyses, ready to launch."""
+
+from dataclasses import dataclass
+
+from analysis import marked
+from annotation.models import Annotation, Item
+from limner.blocks import BLOCKS, DEFAULT_BLOCKS, Block
+from studies.models import Study
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    description: str
+    blocks: tuple[str, ...]
+    ready: bool
+    """False while it needs annotations and the study has none."""
+
+
+def offered_blocks(study: Study) -> list[Block]:
+    """Where main figures are marked, their own parts come before the whole sheet's."""
+    order = list(BLOCKS)
+    if not marks_main_figures(study):
+        order.remove("figure")
+        order.insert(order.index("anthropomorphism") + 1, "figure")
+    return [BLOCKS[name] for name in order]
+
+
+def marks_main_figures(study: Study) -> bool:
+    return study.items.filter(role=Item.Role.SUBJECT).exists()
+
+
+def presets_for(study: Study) -> list[Preset]:
+    annotated = Annotation.objects.filter(task__study=study).submitted().exists()
+    listed = [
+        ("Colour, gravity and entropy", "Needs no annotation. A good first look.", DEFAULT_BLOCKS),
+        ("Colour", BLOCKS["colour"].description, ("colour",)),
+        ("Gravity", BLOCKS["gravity"].description, ("gravity",)),
+        ("Entropy", BLOCKS["entropy"].description, ("entropy",)),
+        ("Main figure", BLOCKS["figure"].description, ("figure",)),
+        ("Anthropomorphism", BLOCKS["anthropomorphism"].description, ("anthropomorphism",)),
+        ("Position", BLOCKS["position"].description, ("position",)),
+        ("Position with gravity", "The main figure’s place, and the whole drawing’s.", ("position", "gravity")),
+        ("All five", "The chapter’s five blocks, weighted equally.", (*DEFAULT_BLOCKS, "position", "anthropomorphism")),
+    ]
+    lacking = set() if marks_main_figures(study) else {"figure", "position"}
+    return [
+        Preset(name, description, blocks, annotated or set(blocks).isdisjoint(marked.MARK_BLOCKS))
+        for name, description, blocks in listed
+        if lacking.isdisjoint(blocks)
+    ]

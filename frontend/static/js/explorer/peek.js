@@ -1,0 +1,41 @@
+/** The card that shows the drawing under the pointer. */
+import { api } from "../api.js";
+import { element, find } from "../dom.js";
+import { swatch } from "./gallery.js";
+import { page, query } from "./state.js";
+
+const SETTLE_MS = 40;
+const GAP = 16;
+const card = find(".peek");
+/** @type {number | undefined} */
+let wanted;
+let timer = 0;
+
+/**
+ * @param {import("./scene.js").Hit | undefined} hit
+ * @param {string} legendEntry
+ */
+export function peek(hit, legendEntry = "") {
+  if (hit?.id === wanted) return;
+  wanted = hit?.id;
+  card.hidden = true;
+  clearTimeout(timer);
+  if (!hit) return;
+  timer = setTimeout(async () => {
+    /** @type {import("./gallery.js").Tile | undefined} */
+    const tile = await api("GET", `${page.api}drawings/${hit.id}/?${query(["clusters", "colour-by"])}`).catch(() => {});
+    if (!tile || hit.id !== wanted) return;
+    card.replaceChildren(
+      element("img", { src: tile.thumbnail, alt: "" }),
+      element("strong", {}, tile.name),
+      element("p", {}, swatch(page.colours[tile.cluster - 1]), " ", tile.cluster_name),
+      element("p", { class: "muted" }, [...tile.facts, legendEntry].filter(Boolean).join(" · ")),
+      hit.sharing > 1 ? element("p", {}, `One of ${hit.sharing.toLocaleString("en-GB")} on this spot. Click to list them.`) : "",
+    );
+    card.hidden = false;
+    const { clientWidth, clientHeight } = find("#map");
+    const fitsRight = hit.x + hit.reach + GAP + card.offsetWidth < clientWidth;
+    card.style.left = `${fitsRight ? hit.x + hit.reach + GAP : hit.x - hit.reach - GAP - card.offsetWidth}px`;
+    card.style.top = `${Math.max(0, Math.min(hit.y - card.offsetHeight / 2, clientHeight - card.offsetHeight))}px`;
+  }, SETTLE_MS);
+}
