@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from limner import complexity
 from limner.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ COLUMN_LABELS = {
     "position_area": "Main figure’s share of the page",
     "figure_none": "Main figure: no counted part",
     "anthropomorphism_none": "Anthropomorphism: no counted part",
+    **{column: metric.label for column, metric in complexity.METRICS.items()},
 }
 
 
@@ -70,6 +72,8 @@ class Block:
     """Why a drawing can lack this block."""
     version: int = 1
     """Raised whenever the method changes, so that stored values are computed again."""
+    on_request: bool = False
+    """Slow to measure, with hundreds of columns. It reads uncorrected pixels, so it is the same by either recipe."""
 
     def columns_in(self, available: Iterable[str]) -> tuple[str, ...]:
         return self.columns or tuple(column for column in available if column.startswith(f"{self.name}_"))
@@ -145,6 +149,16 @@ BLOCKS = {
             description="Counts of marked parts, on the whole sheet.",
             geometry="chi-square",
             missing="not annotated",
+        ),
+        Block(
+            name="complexity",
+            label="Complexity",
+            description="246 measures of detail and texture, such as how well the image compresses.",
+            geometry="standardised",
+            columns=complexity.COLUMNS,
+            measure=lambda sheet: sheet.complexity(),
+            missing="not measured",
+            on_request=True,
         ),
     )
 }

@@ -33,15 +33,6 @@ class Sheet:
             raise InputError(f"The image's mode is {image.mode}, not RGB. Open it with limner.images.read_image.")
         self.image = image
         self.recipe = recipe
-        self._white = self._paper.white if recipe == "corrected" else None
-        self._codes = np.empty((image.height, image.width), np.uint16)
-        self._tally = Tally(*image.size)
-        for rows, pixels in strips(image, self._white):
-            look_up(pixels, recipe, self._codes[rows])
-            self._tally.add(rows, self._codes[rows])
-        if recipe == "corrected" and self._tally.coverage < MOST_SPECKS and is_blank(self.mask("marked")):
-            self._codes.fill(BARE_PAPER)
-            self._tally = Tally(*image.size)
 
     @property
     def blank(self) -> bool:
@@ -99,6 +90,11 @@ class Sheet:
         density = np.asarray(self.density("marked", size)) / 255
         return form(self.picture(size), density) if density.any() else dict.fromkeys(FORM_LABELS)
 
+    def complexity(self) -> Values:
+        from limner.complexity.metrics import complexity
+
+        return complexity(self.image)
+
     def mask(self, name: str) -> NDArray[np.bool_]:
         """Which pixels are "marked", or are of one of `COLOURS`, at full size."""
         return self._codes >= MARKED if name == "marked" else colours_of(self._codes) == COLOURS.index(name)
@@ -114,6 +110,30 @@ class Sheet:
     @cached_property
     def _paper(self) -> Paper:
         return find_paper(self.image)
+
+    @property
+    def _white(self) -> "Image.Image | None":
+        return self._paper.white if self.recipe == "corrected" else None
+
+    @property
+    def _codes(self) -> NDArray[np.uint16]:
+        return self._classified[0]
+
+    @property
+    def _tally(self) -> Tally:
+        return self._classified[1]
+
+    @cached_property
+    def _classified(self) -> tuple[NDArray[np.uint16], Tally]:
+        """The pass over every pixel, which waits for a block that needs it."""
+        codes, tally = np.empty((self.image.height, self.image.width), np.uint16), Tally(*self.image.size)
+        for rows, pixels in strips(self.image, self._white):
+            look_up(pixels, self.recipe, codes[rows])
+            tally.add(rows, codes[rows])
+        if self.recipe == "corrected" and tally.coverage < MOST_SPECKS and is_blank(codes >= MARKED):
+            codes.fill(BARE_PAPER)
+            tally = Tally(*self.image.size)
+        return codes, tally
 
 
 def fitted(size: tuple[int, int], long_side: int) -> tuple[int, int]:

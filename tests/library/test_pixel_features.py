@@ -20,7 +20,7 @@ from limner.recipes import RECIPES
 from tests.library.pictures import doodle, photographed, same, saved
 from tests.samples import samples
 
-PIXEL_BLOCKS = [name for name, block in BLOCKS.items() if block.measure]
+PIXEL_BLOCKS = [name for name, block in BLOCKS.items() if block.measure and not block.on_request]
 
 
 def features(image, recipe="corrected"):
