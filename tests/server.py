@@ -34,18 +34,28 @@ class Server:
             command = [LIMNER, "serve", "--port", str(self.port), *options]
             self.process = subprocess.Popen(command, env=self.environment, stdout=output, stderr=output)
         self.link = until(lambda: self._printed_link(log))
-        self.port = urlsplit(self.link).port
+        self.port = self.port or urlsplit(self.link).port
         self.url = f"http://127.0.0.1:{self.port}"
         return self
 
     def _printed_link(self, log):
         assert self.process.poll() is None, log.read_text()
-        found = re.search(r"(http://\S+)\n", log.read_text())
+        found = re.search(r" at (https?://\S+)\n", log.read_text())
         return found and found[1]
 
     def stop(self):
-        self.process.kill()
-        self.process.wait()
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def start_worker(self):
+        """A `limner worker` process, which the caller stops."""
+        with (self.folder / "workers.log").open("a") as output:
+            return subprocess.Popen([LIMNER, "worker"], env=self.environment, stdout=output, stderr=output)
+
+    def attempt(self, *arguments):
+        """Run a command on this server's data, whether or not it succeeds."""
+        return subprocess.run([LIMNER, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
 
     def __enter__(self):
         return self if self.process else self.start()
@@ -55,7 +65,7 @@ class Server:
 
     def limner(self, *arguments):
         """Run a command on this server's data, and return what it printed."""
-        done = subprocess.run([LIMNER, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+        done = self.attempt(*arguments)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
