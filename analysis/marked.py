@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
+from django.db.models import Exists, OuterRef, Q
+
 from annotation.models import Annotation, Item, Task
 from drawings.metadata import variable_key
 from drawings.models import DrawingQuerySet
@@ -39,6 +41,11 @@ def scheme_of(study: Study, subject: str = "") -> Scheme:
     labelled = any(item.count_label for item in items.values())
     # A codebook that gives no labels has each of its items counted by itself.
     labels = {item.code: _label(item, items) if labelled else item.name for item in markable if not item.uncounted}
+    # A task that nobody has worked on, such as a starter task in a study of houses, has counted nothing.
+    annotated = annotated_items(study)
+    if any(labels.get(code) for code in annotated):
+        in_use = {labels.get(code) for code in annotated}
+        labels = {code: label for code, label in labels.items() if label in in_use}
     keys: dict[str, str] = {}
     for label in filter(None, labels.values()):
         keys[label] = keys.get(label) or variable_key(label, [features.NONE, *keys.values()]).removeprefix("var_")
@@ -65,18 +72,24 @@ def offered_items(study: Study) -> dict[int, set[str]]:
     return offered
 
 
+def annotated_items(study: Study) -> set[str]:
+    """The codes of the items of those tasks that have a submitted annotation."""
+    begun = study.tasks.filter(Exists(Annotation.objects.submitted().filter(task=OuterRef("pk"))))
+    return set(study.items.filter(Q(tasks__in=begun) | Q(former_tasks__in=begun)).values_list("code", flat=True))
+
+
 def marked_drawings(study: Study, drawings: DrawingQuerySet) -> Iterator[MarkedDrawing]:
     """Each annotated drawing, with its tasks joined. An item that several tasks offer is taken from the oldest."""
-    offered = offered_items(study)
+    offered, known = offered_items(study), study.tasks.in_bulk()
     annotations = Annotation.objects.filter(drawing__in=drawings.values("pk")).counted().order_by("drawing", "task")
     page = ("drawing__stored_edits", "drawing__width", "drawing__height")
-    rows = annotations.values_list("drawing", "task", "submitted_marks", *page).iterator(2000)
+    rows = annotations.values_list("drawing", "task", "submitted_marks", *page, "last_submitted").iterator(2000)
     for drawing, group in groupby(rows, lambda row: row[0]):
         tasks = list(group)
-        edits, marks, looked_for = Edits.from_stored(*tasks[0][3:]), [], set[str]()
-        for _, task, submitted, *_ in tasks:
+        edits, marks, looked_for = Edits.from_stored(*tasks[0][3:6]), [], set[str]()
+        for _, task, submitted, *_, when in tasks:
             marks += [mark for mark in submitted if mark["item"] not in looked_for]
-            looked_for |= offered[task] | {mark["item"] for mark in submitted}
+            looked_for |= offered[task] - known[task].unasked(when) | {mark["item"] for mark in submitted}
         if tasks[0][3]:
             marks = [placed for mark in marks if (placed := edits.place(mark))]
         yield MarkedDrawing(drawing, edits.size, marks, looked_for)
