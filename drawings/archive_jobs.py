@@ -4,7 +4,7 @@ import uuid
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.conf import settings
@@ -17,23 +17,25 @@ from drawings.files import decoders
 from drawings.intake import import_files
 from drawings.summary import Summary
 from limner.errors import InputError
+from limner.images import is_image_name
 from studies.jobs import queue
 from studies.models import Job, Study
 
 TASK = f"{__name__}.import_archive"
+TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods")
 # Each part reads the archive's directory again, so there are never very many.
 PART_FILES, MOST_PARTS = 25, 100
 
 
 def start_import(study: Study, path: Path) -> Job:
     """An archive that is damaged or past a limit is refused here, before it is kept."""
-    count = decoders.call(_count_images, path, seconds=settings.LIMNER_IMAGE_SECONDS)
+    count, tables = decoders.call(_contents, path, seconds=settings.LIMNER_IMAGE_SECONDS)
     if not count:
         raise InputError("The archive holds no images.", "file")
     discard_spent(study)
     with path.open("rb") as file:
         name = default_storage.save(f"{_folder(study)}/{uuid.uuid4().hex}.zip", File(file))
-    return queue.enqueue(study, "Importing an archive", TASK, archive=name, count=count)
+    return queue.enqueue(study, "Importing an archive", TASK, archive=name, count=count, tables=tables)
 
 
 def discard_spent(study: Study) -> None:
@@ -52,12 +54,15 @@ def _folder(study: Study) -> str:
     return f"studies/{study.pk}/archives"
 
 
-def _count_images(path: Path) -> int:
-    with path.open("rb") as file, open_archive(file, limited=True) as images:
-        return len(images)
+def _contents(path: Path) -> tuple[int, int]:
+    """How many images the archive holds, and how many tables, which need a preview of their own."""
+    with path.open("rb") as file, open_archive(file, limited=True, wanted=bool) as entries:
+        names = [PurePosixPath(name) for _, name in entries]
+    tables = [name for name in names if name.suffix.lower() in TABLES and is_image_name(name.with_suffix(".png"))]
+    return sum(map(is_image_name, names)), len(tables)
 
 
-def import_archive(job: Job, archive: str, count: int) -> dict[str, Any] | None:
+def import_archive(job: Job, archive: str, count: int, tables: int) -> dict[str, Any] | None:
     parts = list(job.parts.order_by("id"))
     if not parts or any(part.status != Job.Status.DONE for part in parts):
         if not default_storage.exists(archive):
@@ -71,7 +76,7 @@ def import_archive(job: Job, archive: str, count: int) -> dict[str, Any] | None:
     for part in parts:
         for name in total:
             total[name] += (part.result or {})[name]
-    return total
+    return total | {"tables_left_out": tables}
 
 
 def import_part(job: Job, archive: str, start: int, stop: int) -> dict[str, Any]:

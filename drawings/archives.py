@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -28,7 +28,9 @@ def is_archive_name(name: str) -> bool:
 
 
 @contextmanager
-def open_archive(file: IO[bytes], *, limited: bool) -> Iterator[list[tuple[Source, str]]]:
+def open_archive(
+    file: IO[bytes], *, limited: bool, wanted: Callable[[str], bool] = is_image_name
+) -> Iterator[list[tuple[Source, str]]]:
     """The images in the archive, in order of name, ready for `import_files`. Only uploads are `limited`."""
     try:
         if limited:
@@ -46,7 +48,7 @@ def open_archive(file: IO[bytes], *, limited: bool) -> Iterator[list[tuple[Sourc
                 limit = f"{settings.LIMNER_MAX_ARCHIVE_BYTES / 1e9:g} GB"
                 raise InputError(f"The archive unpacks to more than the limit of {limit}. Import its folder.", "file")
         named = sorted(zip(entries, _names(entries), strict=True), key=lambda pair: pair[1])
-        yield [(partial(_unpacked, archive, entry), name) for entry, name in named if name and is_image_name(name)]
+        yield [(partial(_unpacked, archive, entry), name) for entry, name in named if name and wanted(name)]
 
 
 def _refuse_too_many(count: int) -> None:

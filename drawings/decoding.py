@@ -2,7 +2,6 @@
 
 import hashlib
 from io import BytesIO
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,7 +30,7 @@ def store_file(study_id: int, path: Path, sha256: str, max_pixels: int) -> Drawi
 
 
 def store_page(study_id: int, path: Path, index: int, max_pixels: int) -> Drawing:
-    data, _ = next(islice(split_pages(path, max_pixels=max_pixels), index, None))
+    data, _ = next(split_pages(path, max_pixels=max_pixels, first=index))
     file = BytesIO(data)
     drawing = Drawing(study_id=study_id, sha256=hashlib.sha256(data).hexdigest())
     return _store(drawing, file, inspect_image(file, max_pixels=max_pixels), max_pixels)

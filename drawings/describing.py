@@ -107,8 +107,10 @@ def _in_child(
     names = {pk: paged(name, page) for pk, name, page, *_ in drawings}
     codes = {code: pk for pk, _, _, code, _ in drawings}
     matches = match(metadata.rows, names, codes)
-    if matches.ambiguous and among:
-        matches = match(metadata.rows, {pk: names[pk] for pk in among if pk in names}, codes)
+    if among and len(own := {pk: names[pk] for pk in among if pk in names}) < len(names):
+        narrow = match(metadata.rows, own, codes)
+        if any(matches.matched.get(pk) != row for pk, row in narrow.matched.items()):
+            return metadata, narrow
     return metadata, matches
 
 
@@ -137,7 +139,7 @@ def _leaves_values(study: Study, key: str, matches: Matches[int]) -> bool:
 
 
 def _report(study: Study, metadata: Metadata, matches: Matches[int], drawings: list) -> TableReport:
-    names = {pk: f"{name}, page {page}" if page else name for pk, name, page, *_ in drawings}
+    names = {pk: paged(name, page) for pk, name, page, *_ in drawings}
     codes = {pk: code for pk, _, _, code, _ in drawings}
     without_row = [names[pk] for pk, *_, is_back in drawings if not is_back and pk not in matches.matched]
     ages = [age for row in metadata.rows if (age := row.values.get("age"))]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from drawings import files
@@ -30,16 +29,15 @@ def edit_drawings(access: Access, drawings: DrawingQuerySet, changes: Mapping[st
         for ids in in_batches(list(drawings.values_list("id", flat=True))):
             changed = []
             for drawing in access.study.drawings.filter(pk__in=ids):
-                outdated = _edit_picture(drawing, changes)
-                if assign(drawing, fields, variables) or outdated:
+                if _edit_picture(drawing, changes):
+                    stale.add(drawing.sha256)
+                if assign(drawing, fields, variables) or drawing.sha256 in stale:
                     changed.append(drawing)
-                stale |= outdated
             save_all(Drawing, changed, SAVED)
             count += len(changed)
         if count:
             drawings_changed.send(Drawing, study=access.study)
-    for name in stale:
-        default_storage.delete(name)
+    files.delete_renditions(access.study.pk, stale)
     return count
 
 
@@ -71,8 +69,8 @@ def _variables(study: Study, values: Mapping[str, Any]) -> dict[str, Any]:
     return {key: conform(known[key], value) for key, value in values.items()}
 
 
-def _edit_picture(drawing: Drawing, changes: Mapping[str, Any]) -> set[str]:
-    """Returns the names of the renditions that this puts out of date."""
+def _edit_picture(drawing: Drawing, changes: Mapping[str, Any]) -> bool:
+    """Returns whether the picture changed."""
     edits = drawing.stored_edits | {name: changes[name] for name in ("rotation", "crop", "masks") if name in changes}
     if "turn" in changes:
         edits["rotation"] = (edits.get("rotation", 0) + changes["turn"]) % 360
@@ -82,10 +80,9 @@ def _edit_picture(drawing: Drawing, changes: Mapping[str, Any]) -> set[str]:
     if edits.get("crop") == {"x": 0, "y": 0, "width": drawing.width, "height": drawing.height}:
         del edits["crop"]
     if {name: value for name, value in edits.items() if value} == drawing.stored_edits:
-        return set()
-    outdated = files.rendition_names(drawing)
+        return False
     drawing.set_edits(edits)
-    return outdated
+    return True
 
 
 @transaction.atomic

@@ -31,8 +31,12 @@ def rendition_name(drawing: Drawing, size: str) -> str:
     return f"{_stem(drawing, 'renditions')}-{size}{drawing.edit_stamp}.jpg"
 
 
-def _stem(drawing: Drawing, folder: str) -> str:
-    return f"studies/{drawing.study_id}/{folder}/{drawing.sha256[:2]}/{drawing.sha256}"
+def _stem(drawing: Drawing, kind: str) -> str:
+    return f"{_folder(drawing.study_id, kind, drawing.sha256)}/{drawing.sha256}"
+
+
+def _folder(study_id: int, kind: str, sha256: str) -> str:
+    return f"studies/{study_id}/{kind}/{sha256[:2]}"
 
 
 def image_url(slug: str, drawing: Drawing, size: str = "display") -> str:
@@ -96,16 +100,15 @@ def _jpeg(image: Image.Image, size: str) -> bytes:
     return buffer.getvalue()
 
 
-def rendition_names(drawing: Drawing) -> set[str]:
-    """Those for the drawing's present edits, whether or not they have been made."""
-    return {rendition_name(drawing, size) for size in SIZES}
+def delete_renditions(study_id: int, hashes: set[str]) -> None:
+    """All that were ever made of these drawings, under whatever edits."""
+    for folder in {_folder(study_id, "renditions", sha256) for sha256 in hashes}:
+        with suppress(FileNotFoundError):
+            for name in default_storage.listdir(folder)[1]:
+                if name.partition("-")[0] in hashes:
+                    default_storage.delete(f"{folder}/{name}")
 
 
 def delete_files(drawing: Drawing) -> None:
-    """The original, and the renditions for whatever edits it has ever had."""
     default_storage.delete(original_name(drawing))
-    folder = _stem(drawing, "renditions").rpartition("/")[0]
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            if name.startswith(drawing.sha256):
-                default_storage.delete(f"{folder}/{name}")
+    delete_renditions(drawing.study_id, {drawing.sha256})

@@ -17,6 +17,7 @@ from drawings.intake import import_files
 from drawings.metadata import ROLES, Choices, Question
 from drawings.models import WaitingRow
 from limner.errors import InputError
+from limner.tables.table import CellError
 from studies.api.base import StudyView
 
 
@@ -124,6 +125,8 @@ class MetadataTable(StudyView):
         except Question as question:
             options = [{"label": option.label, "choices": option.choices.to_json()} for option in question.options]
             return Response({"detail": str(question), "options": options}, status=400)
+        except CellError as error:
+            return Response({"detail": str(error), "column": error.column}, status=400)
         return Response(asdict(report))
 
 

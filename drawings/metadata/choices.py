@@ -8,6 +8,8 @@ from limner.errors import InputError
 
 ROLES = {
     "file": "File name",
+    "page": "Page of the file",
+    "code": "Limner's neutral id",
     "country": "Country",
     "sex": "Sex",
     "age": "Age",

@@ -37,15 +37,19 @@ _SPELLINGS = {
     "publishable": "publishable, may publish, can publish, consent to publish, publication consent, publiable",
 }
 HEADERS = {role: names.split(", ") for role, names in _SPELLINGS.items()}
+_PAGES = ("page", "pagenumber", "pageno", "seite", "pagina")
 _LEGEND = re.compile(r"[(\[][^()\[\]=/]*[=/].*")  # As in “Sex (1 = girl)” or “Date (dd/mm/yyyy)”.
 _BIRTH = re.compile("birth|bday|bdate|dob|born|naiss|geburt|geboort|nacim|nasc|dogum|рожд|生年")
 
 # Columns of Limner's own tables, which no variable may be named after.
-_DERIVED = frozenset({"id", "age_group", "recipe", "width", "height", "dpi", "excluded", "exclusion", "page"})
+_DERIVED = frozenset(
+    {"id", "age_group", "recipe", "width", "height", "dpi", "excluded", "exclusion", "page", "paper_tone"}
+)
 _STANDARD = {*ROLES} - {"drawing_date", "variable", "ignored"}
 _RESERVED = {*_STANDARD, *_DERIVED, "drawing", "variables", "cluster", "task", "annotator", "item", "status", "x", "y"}
 # Pages and the API take these in the same query string as filters.
-_RESERVED |= {"page_size", "sort", "q", "view", "size", "raters", "images", "format"}
+_RESERVED |= {"page_size", "sort", "q", "view", "size", "raters", "images", "format", "clusters", "run", "by"}
+_RESERVED |= {"file_name", "blocks", "from_task", "main_figure"}
 _KEY_LENGTH = 50
 
 
@@ -91,8 +95,19 @@ def assign_roles(table: Table, choices: Choices, warnings: list[str]) -> dict[st
         options = [Option(header, choices.with_role(header, "file")) for header in table.header[:50]]
         raise Question("No column is called “file”.", "Which column holds the drawings' file names?", options)
     exported = {"drawing", "id", "age_group"} <= set(table.header)
+    if exported and "code" in table.header and "code" not in roles.values():
+        roles.setdefault("code", "code")
+    page = next((header for header in table.header if fold(header) in _PAGES and header not in roles), None)
+    file = next(header for header in roles if roles[header] == "file")
+    if page and "page" not in roles.values() and _numbers_pages(table, file, page):
+        roles[page] = "page"
     return {
-        header: roles.get(header, "ignored" if exported and (header in _DERIVED or _is_feature(header)) else "variable")
+        header: roles.get(
+            header,
+            "ignored"
+            if exported and (header in _DERIVED or header == "drawing" or _is_feature(header))
+            else "variable",
+        )
         for header in table.header
     }
 
@@ -106,6 +121,12 @@ def variable_key(header: str, taken: Collection[str] = ()) -> str:
         key = f"var_{key}"[:_KEY_LENGTH].rstrip("_")
     numbered = (f"{key}_{number}" for number in range(2, len(taken) + 3))
     return key if key not in taken else next(other for other in numbered if other not in taken)
+
+
+def _numbers_pages(table: Table, file: str, page: str) -> bool:
+    """Beside other files, a page number is a variable: the drawing's place in a booklet, say."""
+    names = [name for name, number in zip(table.column(file), table.column(page), strict=True) if present(number)]
+    return any(name.lower().endswith((".pdf", ".tif", ".tiff")) for name in names) or len(set(names)) < len(names)
 
 
 def _is_feature(key: str) -> bool:

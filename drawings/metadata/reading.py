@@ -1,5 +1,6 @@
 """Reading a table of metadata into rows of typed values."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from drawings.metadata.ages import read_ages
+from drawings.metadata.cells import convert
 from drawings.metadata.choices import Choices
 from drawings.metadata.columns import HEADERS, Column, assign_roles, variable_key
 from drawings.metadata.rows import Row, merge
@@ -22,6 +24,7 @@ from limner.errors import InputError
 from limner.tables import MAX_ROWS, Table, read_table
 
 _EXAMPLES = 3
+_WITHOUT_PAGE = re.compile(r"(?!.* page \d+$).+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,14 +58,32 @@ def read_metadata(source: Path | bytes, *, choices: Choices | None = None, max_r
         columns.append(column)
 
     by_file = defaultdict(list)
-    for index, file in enumerate(table.column(headers["file"])):
+    codes = table.column(headers["code"]) if "code" in headers else [""] * len(table)
+    for index, (file, code) in enumerate(zip(_file_names(table, headers), codes, strict=True)):
         values = {name: column[index] for name, column in standard.items()}
         values["variables"] = {key: column[index] for key, column in variables.items()}
-        by_file[file].append(Row(table.line(index), file, values))
+        by_file[code or file].append(Row(table.line(index), file, values, code))
     if unnamed := by_file.pop("", None):
         lines = ", ".join(str(row.line) for row in unnamed[:10]) + ("…" if len(unnamed) > 10 else "")
         warnings.append(f"Rows with no file name were left out: line {lines} ({len(unnamed):,} in all).")
     return Metadata(columns, [merge(rows) for rows in by_file.values()], warnings)
+
+
+def _file_names(table: Table, headers: dict[str, str]) -> list[str]:
+    names = table.column(headers["file"])
+    if "page" not in headers:
+        return names
+
+    def number(cell: str) -> int:
+        if not re.fullmatch(r"0*[1-9][0-9]{0,5}(\.0)?", cell):
+            raise InputError("is not a page number")
+        return int(float(cell))
+
+    pages = convert(table, headers["page"], number)
+    return [
+        f"{name}, page {page}" if page and _WITHOUT_PAGE.fullmatch(name) else name
+        for name, page in zip(names, pages, strict=True)
+    ]
 
 
 def _standard_values(

@@ -13,6 +13,8 @@ class Row:
     line: int
     file: str
     values: dict[str, Any]
+    code: str = ""
+    """The drawing's neutral id, in a table that Limner exported."""
 
 
 def merge(rows: list[Row]) -> Row:
@@ -36,4 +38,4 @@ def merge(rows: list[Row]) -> Row:
 
     values = combined([row.values for row in rows])
     values["variables"] = combined([row.values["variables"] for row in rows])
-    return Row(rows[0].line, rows[0].file, values)
+    return Row(rows[0].line, rows[0].file, values, rows[0].code)

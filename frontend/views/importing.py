@@ -25,6 +25,7 @@ def import_page(request: HttpRequest, access: Access) -> HttpResponse:
         "rules": {
             "roles": ROLES,
             "types": TYPES,
+            "tables": archive_jobs.TABLES,
             "notImages": sorted(NOT_IMAGES),
             "systemNames": sorted(SYSTEM_NAMES),
             "imageBytes": settings.LIMNER_MAX_IMAGE_BYTES,

@@ -23,6 +23,14 @@ END = "\0"
 """Follows each cell of a stored column. One string a column takes a quarter of the memory of one a cell."""
 
 
+class CellError(InputError):
+    """A cell that cannot be read. A page can offer to do without its column."""
+
+    def __init__(self, message: str, column: str | None = None) -> None:
+        super().__init__(message)
+        self.column = column
+
+
 def fold(text: str) -> str:
     """`text` without the case, accents, spaces and punctuation that people vary."""
     return _ACCENTS_AND_GAPS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("ı", "i")
@@ -93,7 +101,8 @@ class Table:
         """An error that names a cell's line, column and value, and goes on with `problem`."""
         value = self.column(name)[row]
         shown = value if len(value) <= 60 else value[:60] + "…"
-        return InputError(f"Line {self.line(row)}, column “{self.find(name)}”: “{shown}” {problem}.")
+        column = self.find(name)
+        return CellError(f"Line {self.line(row)}, column “{column}”: “{shown}” {problem}.", column)
 
     def _text(self, name: str) -> str:
         header = self.find(name)

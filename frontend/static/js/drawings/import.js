@@ -11,8 +11,6 @@ const notes = find("#notes");
 const study = drop.dataset.api ?? "";
 let queue = Promise.resolve();
 let unfinished = 0;
-/** The drawings of the last upload, which a table that follows is most likely about. @type {number[]} */
-let latest = [];
 
 /** @param {HTMLElement} card */
 function show(card) {
@@ -28,15 +26,14 @@ async function refreshNotes() {
 /** @param {import("./picking.js").Named[]} files */
 async function take(files) {
   const kinds = sortByKind(files);
+  const upload = new Upload(study);
   if (kinds.images.length || kinds.archives.length || !kinds.tables.length) {
-    const upload = new Upload(study);
     show(upload.card);
     await upload.run(kinds, drop.dataset.gallery ?? "");
-    latest = upload.drawings;
     await refreshNotes();
   }
   for (const table of kinds.tables) {
-    const preview = new TablePreview(study, table, latest, refreshNotes);
+    const preview = new TablePreview(study, table, upload.drawings, refreshNotes);
     show(preview.card);
     await preview.send();
   }

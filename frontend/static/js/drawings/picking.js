@@ -3,9 +3,8 @@ import { pageData } from "../dom.js";
 
 /** @typedef {{file: File, name: string}} Named `name` has the folders that the file came in. */
 
-/** @type {{notImages: string[], systemNames: string[]}} */
+/** @type {{tables: string[], notImages: string[], systemNames: string[]}} */
 const rules = pageData("rules");
-const TABLES = [".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods"];
 
 /**
  * @param {FileList | null} files
@@ -58,7 +57,7 @@ export function sortByKind(files) {
     const name = named.name.toLowerCase();
     const extension = name.match(/\.[^./]+$/)?.[0] ?? "";
     if (name.split("/").some(isSystem)) continue;
-    if (TABLES.includes(extension) || (extension === ".txt" && files.length === 1)) kinds.tables.push(named);
+    if (rules.tables.includes(extension) || (extension === ".txt" && files.length === 1)) kinds.tables.push(named);
     else if (extension === ".zip") kinds.archives.push(named);
     else kinds[rules.notImages.includes(extension) ? "others" : "images"].push(named);
   }

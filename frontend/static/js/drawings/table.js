@@ -75,7 +75,7 @@ export class TablePreview {
       this.send();
     };
     const unread = error.status ? error.message : `${error.message} If you have changed the file, choose it again.`;
-    const misread = error.body?.column?.[0];
+    const misread = error.body?.column;
     const ignoring = { ...this.#choices, roles: { ...this.#choices.roles, [misread]: "ignored" } };
     this.#render(
       element("p", { class: `notice ${options.length ? "warning" : "error"}`, role: "alert" }, unread),

@@ -56,6 +56,7 @@ export class Upload {
   #failed = [];
   #imported = 0;
   #duplicates = 0;
+  #packedTables = 0;
   #done = 0;
   #total = 0;
   /** Why the upload stopped early. */
@@ -96,6 +97,8 @@ export class Upload {
       ),
       this.#stopped && element("p", { class: "notice warning" }, `The import did not finish. ${this.#stopped} ${again}`),
       this.#duplicates > 0 && element("p", {}, `Already in the study: ${this.#duplicates.toLocaleString("en-GB")}`),
+      this.#packedTables > 0 &&
+        element("p", { class: "notice warning" }, "A table inside a ZIP is not read. Drop it here by itself."),
       nameList("Not imported", this.#failed.sort(), { open: true }),
       nameList("Left out, as they are not images", others.map(({ name }) => name)),
     ];
@@ -150,6 +153,7 @@ export class Upload {
         job = await (this.#stopped ? api("POST", `${address}cancel/`) : api("GET", address));
       }
       if (job.status !== "done") return void (this.#stopped ||= job.error || "It was cancelled.");
+      this.#packedTables += job.result.tables_left_out;
       this.#imported += job.result.imported;
       this.#duplicates += job.result.duplicates;
       this.drawings = this.drawings.concat(job.result.drawings);

@@ -1,0 +1,106 @@
+"""Importing by command and by page, and a lead's edits in the browser."""
+
+import subprocess
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.pictures import scan
+from tests.server import LIMNER
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Three scans, a copy, an empty file, a system file, and a table that gives sex as 1 and 2."""
+    batch = tmp_path / "batch"
+    (batch / "class b").mkdir(parents=True)
+    contents = {"Zoé.png": scan(0), "1.png": scan(1), "class b/2.png": scan(2), "class b/copy.png": scan(2)}
+    for name, content in (contents | {"empty.jpg": b"", ".DS_Store": b"x"}).items():
+        (batch / name).write_bytes(content)
+    (batch / "table.csv").write_text("file;sex;age;group\nZoé;1;9;a\n1;2;8;a\n2;1;8;b\nlate;2;8;b", encoding="utf-8")
+    return batch
+
+
+def listed(callers, slug, field):
+    return [drawing[field] for drawing in callers["lead"]("GET", f"studies/{slug}/drawings/?sort=file")["results"]]
+
+
+def test_the_command_asks_before_it_imports(server, callers, folder):
+    command = [LIMNER, "import", "by-command", folder, "--metadata", folder / "table.csv", "--lead", "lead"]
+    asked = subprocess.run(command, env=server.environment, capture_output=True, text=True)
+    assert asked.returncode == 1
+    assert '--sex-code "1=female"' in asked.stderr
+    assert callers["lead"].request("GET", "studies/by-command/")[0] == 404
+
+    with zipfile.ZipFile(folder / "more.zip", "w") as archive:
+        archive.writestr("late.png", scan(3))
+    answers = ["--sex-code", "1=female", "--sex-code", "2=male"]
+    done = subprocess.run(command + answers, env=server.environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "empty.jpg: The file is empty." in done.stderr
+    assert "Imported 4 drawings into by-command. Already there: 1. Not imported: 1." in done.stdout
+    assert listed(callers, "by-command", "file_name") == ["1.png", "class b/2.png", "more/late.png", "Zoé.png"]
+    assert listed(callers, "by-command", "sex") == ["male", "female", "male", "female"]
+
+
+def test_a_folder_with_its_table_and_then_a_zip(new_study, open_page, callers, folder, tmp_path):
+    (slug, _), page = new_study(), open_page("lead")
+    page.goto(f"/studies/{slug}/import/")
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    expect(page.get_by_text("3 drawings imported")).to_be_visible()
+    expect(page.get_by_text("batch/empty.jpg: The file is empty.")).to_be_visible()
+    page.get_by_role("button", name="Female").click()
+    expect(page.get_by_text("What does “2” mean?")).to_be_visible()
+    page.get_by_role("button", name="Male", exact=True).click()
+    expect(page.get_by_text("3 of 4 rows match a drawing")).to_be_visible()
+    page.get_by_label("Read “group” as").select_option("context")
+    expect(page.get_by_label("Type of “group”")).to_have_count(0)
+    assert listed(callers, slug, "sex") == [None] * 3
+    page.get_by_role("button", name="Apply the table").click()
+    page.get_by_role("button", name="Use whole-year boundaries").click()
+    expect(page.get_by_text("no age group")).to_have_count(0)
+    expect(page.get_by_text("1 table row is waiting")).to_be_visible()
+
+    with zipfile.ZipFile(tmp_path / "more.zip", "w") as archive:
+        archive.writestr("late.png", scan(3))
+    page.get_by_label("Choose files").set_input_files(tmp_path / "more.zip")
+    expect(page.get_by_text("1 drawing imported")).to_be_visible()
+    assert listed(callers, slug, "context") == ["a", "b", "a", "b"]
+    assert listed(callers, slug, "age_group") == ["young"] * 4
+
+
+def test_bulk_edits_masks_and_erasure(new_study, open_page, callers):
+    (slug, ids), page = new_study(3), open_page("lead")
+    page.goto(f"/studies/{slug}/drawings/")
+    page.get_by_label("Select scan1.png").check()
+    page.get_by_role("button", name="Edit 1 selected").click()
+    page.get_by_label("What to change").select_option("sex")
+    page.get_by_role("dialog").get_by_role("combobox", name="Sex").select_option("female")
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("checkbox", name="female").check()
+    expect(page.get_by_text("1 drawing", exact=True)).to_be_visible()
+    page.get_by_role("link", name="scan1.png").click()
+
+    page.get_by_role("button", name="Rotate, crop or mask").click()
+    page.get_by_role("button", name="Turn right").click()
+    sheet = page.locator("#adjuster image").bounding_box()
+    page.mouse.move(sheet["x"] + sheet["width"] * 0.1, sheet["y"] + sheet["height"] * 0.25)
+    page.mouse.down()
+    page.mouse.move(sheet["x"] + sheet["width"] * 0.3, sheet["y"] + sheet["height"] * 0.5)
+    page.mouse.up()
+    page.get_by_role("group", name="Crop", exact=True).get_by_label("width").fill("350")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Save the picture").click()
+    edits = callers["lead"]("GET", f"studies/{slug}/drawings/{ids[1]}/")["edits"]
+    assert (edits["rotation"], edits["crop"]["width"]) == (90, 350)
+    assert edits["masks"] == [pytest.approx({"x": 100, "y": 210, "width": 100, "height": 60}, abs=1)]
+
+    page.get_by_label("Country").fill("Japan")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    assert listed(callers, slug, "country") == [None, "JP", None]
+
+    page.get_by_role("button", name="Erase for good").click()
+    page.get_by_role("button", name="Erase", exact=True).click()
+    expect(page.get_by_text("2 drawings", exact=True)).to_be_visible()
