@@ -4,10 +4,13 @@ Places are worked out from where the browser has put the image, so they owe noth
 """
 
 import re
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 GLANCE_MS = 550  # the editor ignores a press that comes this soon after an untouched drawing appears
+PLACED = "document.querySelector('#picture img').getBoundingClientRect()"
+TASK, FIGURE, HEAD, EYE, NOSE = "anthropomorphism", "C1", "A1.2.1", "A1.2.2", "A1.2.3"
 
 
 class Editor:
@@ -30,8 +33,13 @@ class Editor:
         found = re.search(r"(?:drawing=|adjudicate/[^/]+/)(\d+)", self.page.evaluate("location.href"))
         return found and int(found[1])
 
+    @property
+    def placed(self):
+        """Where the image is on the screen. Asked in one step, since zooming in swaps it for a sharper one."""
+        return self.page.evaluate(f"{PLACED}.toJSON()")
+
     def at(self, x, y):
-        box = self.image.bounding_box()
+        box = self.placed
         return box["x"] + x * box["width"] / self.size[0], box["y"] + y * box["height"] / self.size[1]
 
     def button(self, name):
@@ -60,11 +68,9 @@ class Editor:
     def zoom_to(self, scale, x, y):
         """Turn the wheel over a pixel until it is at least `scale` screen pixels wide."""
         self.page.mouse.move(*self.at(x, y))
-        while (width := self.image.bounding_box()["width"]) < scale * self.size[0]:
+        while (width := self.placed["width"]) < scale * self.size[0]:
             self.page.mouse.wheel(0, -120)
-            self.page.wait_for_function(
-                "(width) => document.querySelector('#picture img').getBoundingClientRect().width > width + 1", arg=width
-            )
+            self.page.wait_for_function(f"() => {PLACED}.width > {width + 1}")
 
     def glance(self):
         self.page.wait_for_timeout(GLANCE_MS)
@@ -88,3 +94,16 @@ class Editor:
     def submit(self):
         self.leave_by("Submit")
         self.saved()
+
+    def stored(self, caller, drawing=None):
+        """What the server holds for the drawing in view, or another, once the page says that all is saved."""
+        self.saved()
+        _, _, slug, page, task, *_ = urlsplit(self.page.url).path.split("/")
+        kind = "annotations" if page == "annotate" else "adjudications"
+        return caller("GET", f"studies/{slug}/tasks/{task}/{kind}/{drawing or self.drawing}/")
+
+
+def shapes(annotation):
+    """Its marks as (item, x, y) or (item, x, y, width, height), to the nearest pixel."""
+    sides = ("x", "y", "width", "height")
+    return [(mark["item"], *(round(mark[side]) for side in sides if side in mark)) for mark in annotation["marks"]]

@@ -11,6 +11,7 @@ export function countWorkingTime(store) {
     if (store.work && now - last < LONGEST_LOOK_MS) store.work.seconds += (now - last) / 1000;
     last = now;
   };
-  for (const event of ["pointermove", "pointerdown", "keydown", "wheel"]) addEventListener(event, tick, { capture: true, passive: true });
+  for (const event of ["pointermove", "pointerdown", "keydown", "wheel"])
+    addEventListener(event, tick, { capture: true, passive: true });
   document.addEventListener("visibilitychange", () => (last = performance.now()));
 }

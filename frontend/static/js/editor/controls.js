@@ -22,7 +22,11 @@ export function showControls(flow) {
     find("#code").textContent = sheet?.drawing.code ?? "";
     const changed = work?.base.submitted && content.status === "draft";
     const status = changed ? "Changed: submit again" : content.status === "draft" ? "" : STATUS_NAMES[content.status];
-    Object.assign(find("#status"), { textContent: status, hidden: !status, className: `chip ${content.status === "submitted" ? "" : "warning"}` });
+    Object.assign(find("#status"), {
+      textContent: status,
+      hidden: !status,
+      className: `chip ${content.status === "submitted" ? "" : "warning"}`,
+    });
     find("#note").hidden = !work?.base.note;
     find("#note q").textContent = work?.base.note ?? "";
 
@@ -37,5 +41,8 @@ export function showControls(flow) {
     set("skip", { textContent: flow.skipOnlyMovesOn ? "Next" : "Skip" });
     set("nothing", { disabled: content.marks.length > 0, hidden: !store.markItems.length });
   });
-  picture.viewport.addEventListener("change", () => (find("#zoom").textContent = `${Math.round(picture.viewport.scale * 100)}%`));
+  picture.viewport.addEventListener(
+    "change",
+    () => (find("#zoom").textContent = `${Math.round(picture.viewport.scale * 100)}%`),
+  );
 }

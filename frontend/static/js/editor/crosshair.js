@@ -15,6 +15,10 @@ export class Crosshair {
   constructor(stage) {
     this.stage = stage;
     stage.element.addEventListener("pointerdown", () => this.cancel());
+    // Once the hand is back on the mouse, Space is for panning.
+    stage.element.addEventListener("pointermove", ({ movementX, movementY }) => {
+      if (this.active && !this.drawing && (movementX || movementY)) this.cancel();
+    });
     stage.viewport.addEventListener("change", () => this.#at && this.#show());
   }
 
@@ -54,7 +58,14 @@ export class Crosshair {
     } else if (resize && isBox(selected)) {
       // The edge that is at the right or the bottom of the screen.
       const outwards = Math.sign(step.x + step.y);
-      const edge = Math.abs(by.x) > Math.abs(by.y) ? (by.x * outwards > 0 ? "right" : "left") : by.y * outwards > 0 ? "bottom" : "top";
+      const edge =
+        Math.abs(by.x) > Math.abs(by.y)
+          ? by.x * outwards > 0
+            ? "right"
+            : "left"
+          : by.y * outwards > 0
+            ? "bottom"
+            : "top";
       store.replace(resized(selected, [edge], by, viewport.bounds), `resize ${selected.id}`);
     } else store.replace(moved(selected, by, viewport.bounds), `nudge ${selected.id}`);
   }

@@ -53,8 +53,11 @@ export class Flow {
     if (store.markItems.length && !marks.length && !nothingToMark && status !== "submitted") {
       return say("There are no marks yet. If the drawing shows none of these items, choose “Nothing to mark”.");
     }
-    const open = store.questions.filter(({ code, kind }) => (kind !== "text" || !store.markItems.length) && !(code in answers));
-    if (open.length && !(await ask(`Not answered: ${open.map(({ name }) => name).join(", ")}.`, "Submit all the same"))) return;
+    const open = store.questions.filter(
+      ({ code, kind }) => (kind !== "text" || !store.markItems.length) && !(code in answers),
+    );
+    if (open.length && !(await ask(`Not answered: ${open.map(({ name }) => name).join(", ")}.`, "Submit all the same")))
+      return;
     await this.#leave("submitted");
   }
 
@@ -71,10 +74,13 @@ export class Flow {
   async back() {
     const previous = this.trail.at(-1);
     if (!previous || this.moving) return;
-    await this.#go(async () => previous, () => {
-      this.trail.pop();
-      if (this.store.sheet) this.source.putBack(this.store.sheet);
-    });
+    await this.#go(
+      async () => previous,
+      () => {
+        this.trail.pop();
+        if (this.store.sheet) this.source.putBack(this.store.sheet);
+      },
+    );
     this.#refresh();
   }
 
@@ -95,8 +101,12 @@ export class Flow {
   async #leave(status) {
     const { work, sheet } = this.store;
     if (!work || !sheet) return;
-    if (status && (status !== work.content.status || work.refused)) this.outbox.change(work, { ...work.content, status });
-    await this.#go(() => this.source.take(), () => this.trail.push(sheet));
+    if (status && (status !== work.content.status || work.refused))
+      this.outbox.change(work, { ...work.content, status });
+    await this.#go(
+      () => this.source.take(),
+      () => this.trail.push(sheet),
+    );
     this.#arrived = performance.now();
   }
 
@@ -122,7 +132,10 @@ export class Flow {
       store.changed();
       say(`The drawing cannot be opened yet. ${/** @type {Error} */ (error).message}`);
       // Unless the annotator has meanwhile gone back to work on the one in view.
-      this.#retry = setTimeout(() => store.steps.done.length === steps && !this.moving && this.#go(get, leaving), RETRY_MS);
+      this.#retry = setTimeout(
+        () => store.steps.done.length === steps && !this.moving && this.#go(get, leaving),
+        RETRY_MS,
+      );
     }
   }
 
@@ -142,7 +155,10 @@ export class Flow {
 
   /** @param {Sheet} sheet */
   #work({ drawing, annotation }) {
-    return this.outbox.open({ ...this.source.addresses(drawing.id), drawing: drawing.id, code: drawing.code }, annotation);
+    return this.outbox.open(
+      { ...this.source.addresses(drawing.id), drawing: drawing.id, code: drawing.code },
+      annotation,
+    );
   }
 
   /** Catch up with another tab, or with a lead's note. Should this fail, the next save does the same. */

@@ -24,11 +24,17 @@ export const centre = (rect) => ({ x: rect.x + rect.width / 2, y: rect.y + rect.
 
 /** @type {(rect: Rect, point: Point, margin?: number) => boolean} */
 export const contains = (rect, { x, y }, margin = 0) =>
-  x >= rect.x - margin && x <= rect.x + rect.width + margin && y >= rect.y - margin && y <= rect.y + rect.height + margin;
+  x >= rect.x - margin &&
+  x <= rect.x + rect.width + margin &&
+  y >= rect.y - margin &&
+  y <= rect.y + rect.height + margin;
 
 /** @type {(one: Rect, other: Rect) => boolean} */
 export const overlap = (one, other) =>
-  one.x <= other.x + other.width && other.x <= one.x + one.width && one.y <= other.y + other.height && other.y <= one.y + one.height;
+  one.x <= other.x + other.width &&
+  other.x <= one.x + one.width &&
+  one.y <= other.y + other.height &&
+  other.y <= one.y + one.height;
 
 /** @type {(point: Point, bounds: Rect) => Point} */
 export const within = (point, bounds) => ({
@@ -80,7 +86,10 @@ export function resized(box, edges, by, bounds) {
   const end = within({ x: x + width + by.x, y: y + height + by.y }, bounds);
   const rect = spanning(
     { x: edges.includes("left") ? start.x : x, y: edges.includes("top") ? start.y : y },
-    { x: edges.includes("right") ? end.x : rounded(x + width), y: edges.includes("bottom") ? end.y : rounded(y + height) },
+    {
+      x: edges.includes("right") ? end.x : rounded(x + width),
+      y: edges.includes("bottom") ? end.y : rounded(y + height),
+    },
   );
   return rect.width && rect.height ? { ...box, ...rect } : box;
 }
@@ -99,5 +108,8 @@ export function edgesNear(rect, point, reach) {
     const inwards = Math.min(reach, size / 4);
     return offset <= inwards ? [near] : offset >= size - inwards ? [far] : [];
   };
-  return [...along(point.x - rect.x, rect.width, "left", "right"), ...along(point.y - rect.y, rect.height, "top", "bottom")];
+  return [
+    ...along(point.x - rect.x, rect.width, "left", "right"),
+    ...along(point.y - rect.y, rect.height, "top", "bottom"),
+  ];
 }

@@ -4,7 +4,19 @@
  */
 /** @import { Edge, Mark, Overlay, Point } from "./types.js" */
 /** @import { Stage } from "./stage.js" */
-import { contains, distance, edgesNear, extent, isBox, moved, movement, newId, resized, spanning, within } from "./geometry.js";
+import {
+  contains,
+  distance,
+  edgesNear,
+  extent,
+  isBox,
+  moved,
+  movement,
+  newId,
+  resized,
+  spanning,
+  within,
+} from "./geometry.js";
 import { handlesOf } from "./shapes.js";
 
 const SMALLEST_BOX = 3;
@@ -34,7 +46,9 @@ export class Spot {
     const { store } = this;
     const mark = this.#touchedAmong(store.visibleMarks);
     if (mark || store.allHidden) return mark ? { mark } : null;
-    const theirs = this.#touchedAmong(store.overlays.flatMap(({ marks }) => marks).filter(({ item }) => !store.hiddenItems.has(item)));
+    const theirs = this.#touchedAmong(
+      store.overlays.flatMap(({ marks }) => marks).filter(({ item }) => !store.hiddenItems.has(item)),
+    );
     return theirs ? { mark: theirs, overlay: store.overlays.find(({ marks }) => marks.includes(theirs)) } : null;
   }
 
@@ -43,32 +57,48 @@ export class Spot {
     const { chosen } = store;
     if (chosen?.kind === "point") {
       // A double click must not count an eye twice.
-      const twin = this.#nearestPoint(store.content.marks.filter((mark) => mark.item === chosen.code), this.reach * 0.6);
+      const twin = this.#nearestPoint(
+        store.content.marks.filter((mark) => mark.item === chosen.code),
+        this.reach * 0.6,
+      );
       if (twin || !contains(bounds, at)) store.select(twin ?? null);
       else store.add({ id: newId(), item: chosen.code, ...within(at, bounds) });
       return;
     }
     const { touched } = this;
     if (touched?.overlay) store.add({ ...touched.mark, id: newId() });
-    else store.select(touched?.mark ?? smallest(store.visibleMarks.filter((mark) => isBox(mark) && contains(extent(mark), at))) ?? null);
+    else
+      store.select(
+        touched?.mark ??
+          smallest(store.visibleMarks.filter((mark) => isBox(mark) && contains(extent(mark), at))) ??
+          null,
+      );
   }
 
   /** @returns {Drag} */
   get drag() {
     const { store, at, bounds } = this;
     const { chosen, selected } = store;
-    const touched = this.#touchedAmong(chosen?.kind === "box" ? [] : store.visibleMarks.filter((mark) => !chosen || !isBox(mark)));
+    const touched = this.#touchedAmong(
+      chosen?.kind === "box" ? [] : store.visibleMarks.filter((mark) => !chosen || !isBox(mark)),
+    );
     for (const mark of touched && !isBox(touched) ? [touched] : [this.#grabsSelected ? selected : null, touched]) {
       if (!mark) continue;
       const edges = isBox(mark) ? edgesNear(extent(mark), at, this.reach) : [];
-      if (edges.length) return { mark, cursor: this.#resizeCursor(edges), shape: (to) => resized(mark, edges, movement(at, to), bounds) };
+      if (edges.length)
+        return {
+          mark,
+          cursor: this.#resizeCursor(edges),
+          shape: (to) => resized(mark, edges, movement(at, to), bounds),
+        };
       if (this.#touchedAmong([mark]) || (mark === selected && store.picked && contains(extent(mark), at))) {
         return { mark, cursor: "move", shape: (to) => moved(mark, movement(at, to), bounds) };
       }
     }
     if (!chosen || (chosen.kind === "point" && (this.finger || !contains(bounds, at)))) return PAN;
     const made = { id: newId(), item: chosen.code };
-    const place = (/** @type {Point} */ to) => (chosen.kind === "box" ? spanning(within(at, bounds), within(to, bounds)) : within(to, bounds));
+    const place = (/** @type {Point} */ to) =>
+      chosen.kind === "box" ? spanning(within(at, bounds), within(to, bounds)) : within(to, bounds);
     return { cursor: "crosshair", shape: (to) => ({ ...made, ...place(to) }) };
   }
 

@@ -73,7 +73,9 @@ export function showItems(store, choose) {
       if (item === shown) row.scrollIntoView({ block: "nearest" });
     }
     const how = shown?.kind === "box" ? "drag a box" : "click a point";
-    find("#guidance h2").replaceChildren(...(shown ? [symbol(shown), shown.name, element("span", { class: "hint" }, how)] : ["Select and move"]));
+    find("#guidance h2").replaceChildren(
+      ...(shown ? [symbol(shown), shown.name, element("span", { class: "hint" }, how)] : ["Select and move"]),
+    );
     find("#guidance p").textContent = shown?.guidance ?? "Click a mark to change it, or choose an item to add one.";
   });
 }

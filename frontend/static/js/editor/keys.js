@@ -5,11 +5,29 @@
 
 /** @type {Record<string, string>} */
 const PLAIN = {
-  "?": "help", "/": "search", "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", Home: "fit",
-  Delete: "remove", Backspace: "remove", PageDown: "nextMark", PageUp: "previousMark",
+  "?": "help",
+  "/": "search",
+  "+": "zoomIn",
+  "=": "zoomIn",
+  "-": "zoomOut",
+  Home: "fit",
+  Delete: "remove",
+  Backspace: "remove",
+  PageDown: "nextMark",
+  PageUp: "previousMark",
 };
 /** @type {Record<string, string>} */
-const WITH_CTRL = { z: "undo", y: "redo", f: "search", h: "hide", b: "boost", u: "rotate", m: "comment", k: "skip", p: "back" };
+const WITH_CTRL = {
+  z: "undo",
+  y: "redo",
+  f: "search",
+  h: "hide",
+  b: "boost",
+  u: "rotate",
+  m: "comment",
+  k: "skip",
+  p: "back",
+};
 const REPEATING = ["zoomIn", "zoomOut", "undo", "redo", "nextMark", "previousMark"];
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -38,7 +56,8 @@ export function listenToKeys(commands, pointer, crosshair, choose) {
    * @param {KeyboardEvent} event
    * @param {string} name
    */
-  const command = (event, name) => (name ? () => (!event.repeat || REPEATING.includes(name)) && commands[name]() : null);
+  const command = (event, name) =>
+    name ? () => (!event.repeat || REPEATING.includes(name)) && commands[name]() : null;
 
   /** @param {KeyboardEvent} event */
   function hotkey(event) {
@@ -48,7 +67,8 @@ export function listenToKeys(commands, pointer, crosshair, choose) {
     const { selected } = store;
     // A French keyboard needs Shift just to type a digit.
     const shifted = event.shiftKey && !/\d/.test(event.key);
-    if (shifted && selected && store.itemsFor(selected).includes(item)) return () => store.replace({ ...selected, item: item.code });
+    if (shifted && selected && store.itemsFor(selected).includes(item))
+      return () => store.replace({ ...selected, item: item.code });
     return () => choose(item);
   }
 
@@ -67,11 +87,14 @@ export function listenToKeys(commands, pointer, crosshair, choose) {
     const ctrl = event.metaKey || (event.ctrlKey && !event.altKey);
     const onControl = target.matches("button, a, summary, input");
     if (key === "Enter" && ctrl) return command(event, "submit");
-    if (target.matches("textarea, select, input[type=search]")) return key === "Escape" ? () => pointer.stage.element.focus() : null;
+    if (target.matches("textarea, select, input[type=search]"))
+      return key === "Escape" ? () => pointer.stage.element.focus() : null;
     if (key === "Escape") return escape;
     if (pointer.busy) return key === " " ? () => {} : null;
-    if (key === "Enter" && !target.matches("button, a, summary")) return command(event, shiftKey ? "nothing" : "submit");
-    if (key === " " && !onControl) return () => event.repeat || (crosshair.active ? crosshair.place() : (pointer.panning = true));
+    if (key === "Enter" && !target.matches("button, a, summary"))
+      return command(event, shiftKey ? "nothing" : "submit");
+    if (key === " " && !onControl)
+      return () => event.repeat || (crosshair.active ? crosshair.place() : (pointer.panning = true));
     if (key in ARROWS && !target.matches("input[type=radio]")) {
       const [x, y] = ARROWS[key].map((part) => part * (shiftKey ? 10 : 1));
       return () => crosshair.arrow({ x, y }, event.altKey || ctrl);

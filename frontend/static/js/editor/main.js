@@ -76,8 +76,14 @@ const commands = {
 
 document.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
-  // After a click, Enter should submit and not press that button again.
-  if (event.detail && event.composedPath().some((node) => node instanceof Element && node.matches(".editor :is(button, summary)"))) stage.element.focus();
+  // After a click, the keys are for the drawing again: Enter submits, and a digit chooses an item.
+  if (
+    event.detail &&
+    event
+      .composedPath()
+      .some((node) => node instanceof Element && node.matches(".editor :is(button, summary, input[type=radio])"))
+  )
+    stage.element.focus();
   const command = target.closest("[data-command]")?.getAttribute("data-command");
   if (command) commands[command]();
 });

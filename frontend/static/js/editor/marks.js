@@ -16,7 +16,13 @@ export class MarkList {
     const { store } = stage;
     this.stage = stage;
     this.store = store;
-    this.#item.addEventListener("change", () => store.selected && store.replace({ ...store.selected, item: this.#item.value }));
+    this.#item.addEventListener(
+      "change",
+      () => store.selected && store.replace({ ...store.selected, item: this.#item.value }),
+    );
+    // A menu that kept the focus after a click would take the next hotkey as a choice.
+    this.#item.addEventListener("pointerdown", () => (this.#item.onchange = () => stage.element.focus()));
+    this.#item.addEventListener("blur", () => (this.#item.onchange = null));
     this.#comment.addEventListener("input", () => {
       const { selected } = store;
       if (selected) store.replace({ ...selected, comment: this.#comment.value }, `comment ${selected.id}`);
@@ -56,7 +62,10 @@ export class MarkList {
     for (const mark of content.marks) groups.get(mark.item)?.push(mark) ?? groups.set(mark.item, [mark]);
     const list = find("#marks");
     const rows = [...groups].map(([code, marks]) => {
-      const state = JSON.stringify([hiddenItems.has(code), marks.map(({ id, comment }) => [id, !comment, id === selected?.id])]);
+      const state = JSON.stringify([
+        hiddenItems.has(code),
+        marks.map(({ id, comment }) => [id, !comment, id === selected?.id]),
+      ]);
       const old = this.#rows.get(code);
       if (old?.state === state) return old.row;
       const row = this.#row(code, marks);
@@ -66,7 +75,8 @@ export class MarkList {
       this.#rows.set(code, { state, row });
       return row;
     });
-    if (rows.length !== list.children.length || rows.some((row, index) => row !== list.children[index])) list.replaceChildren(...rows);
+    if (rows.length !== list.children.length || rows.some((row, index) => row !== list.children[index]))
+      list.replaceChildren(...rows);
     find("#mark-count").textContent = content.marks.length.toLocaleString("en-GB");
   }
 
@@ -80,7 +90,14 @@ export class MarkList {
     const [hidden, selected] = [store.hiddenItems.has(code), store.selected];
     const toggle = element(
       "button",
-      { type: "button", class: "item", "aria-pressed": String(hidden), "aria-label": `Hide ${name}`, title: hidden ? "Show" : "Hide", onclick: () => store.toggleHidden(code) },
+      {
+        type: "button",
+        class: "item",
+        "aria-pressed": String(hidden),
+        "aria-label": `Hide ${name}`,
+        title: hidden ? "Show" : "Hide",
+        onclick: () => store.toggleHidden(code),
+      },
       symbol({ colour, kind: isBox(marks[0]) ? "box" : "point" }),
       name,
     );
@@ -89,8 +106,17 @@ export class MarkList {
         const mark = this.#find(id);
         stage.show({ hovered: mark ? { mark } : null });
       };
-      const attributes = { type: "button", tabindex: index ? -1 : 0, "aria-label": `${name} ${index + 1}`, "aria-current": id === selected?.id && "true" };
-      const listeners = { onclick: () => this.#goTo(id), onpointerenter: point, onpointerleave: () => stage.show({ hovered: null }) };
+      const attributes = {
+        type: "button",
+        tabindex: index ? -1 : 0,
+        "aria-label": `${name} ${index + 1}`,
+        "aria-current": id === selected?.id && "true",
+      };
+      const listeners = {
+        onclick: () => this.#goTo(id),
+        onpointerenter: point,
+        onpointerleave: () => stage.show({ hovered: null }),
+      };
       return element("button", { ...attributes, ...listeners }, `${index + 1}${comment ? "*" : ""}`);
     });
     return element("li", {}, toggle, element("span", { class: "each" }, ...buttons));

@@ -4,8 +4,14 @@
 /** @type {(one?: Mark, other?: Mark) => boolean} */
 export const sameMark = (one, other) =>
   one === other ||
-  (!!one && !!other && one.item === other.item && one.x === other.x && one.y === other.y &&
-    one.width === other.width && one.height === other.height && (one.comment ?? "") === (other.comment ?? ""));
+  (!!one &&
+    !!other &&
+    one.item === other.item &&
+    one.x === other.x &&
+    one.y === other.y &&
+    one.width === other.width &&
+    one.height === other.height &&
+    (one.comment ?? "") === (other.comment ?? ""));
 
 /** @param {Mark[]} marks */
 const byId = (marks) => new Map(marks.map((mark) => [mark.id, mark]));
@@ -34,13 +40,24 @@ export function merge(base, mine, theirs) {
   const versions = [base, mine, theirs];
   const merged = {
     status: mine.status,
-    marks: mergeEntries(versions.map(({ marks }) => byId(marks)), sameMark).map(([, mark]) => mark),
-    answers: Object.fromEntries(mergeEntries(versions.map(({ answers }) => new Map(Object.entries(answers))), Object.is)),
+    marks: mergeEntries(
+      versions.map(({ marks }) => byId(marks)),
+      sameMark,
+    ).map(([, mark]) => mark),
+    answers: Object.fromEntries(
+      mergeEntries(
+        versions.map(({ answers }) => new Map(Object.entries(answers))),
+        Object.is,
+      ),
+    ),
     comment: mine.comment === base.comment ? theirs.comment : mine.comment,
     flagged: mine.flagged === base.flagged ? theirs.flagged : mine.flagged,
   };
   // With nothing to add, I undo neither their submission nor a lead's sending back.
-  const defer = mine.status === "draft" || mine.status === base.status || theirs.status === "returned" && base.status !== "returned";
+  const defer =
+    mine.status === "draft" ||
+    mine.status === base.status ||
+    (theirs.status === "returned" && base.status !== "returned");
   return defer && sameContent(merged, theirs) ? { ...merged, status: theirs.status } : merged;
 }
 

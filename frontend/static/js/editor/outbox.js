@@ -93,7 +93,10 @@ export class Outbox extends EventTarget {
    */
   #sendAfter(work, pause) {
     clearTimeout(this.#timers.get(work));
-    this.#timers.set(work, setTimeout(() => this.#send(work), pause));
+    this.#timers.set(
+      work,
+      setTimeout(() => this.#send(work), pause),
+    );
   }
 
   /** @param {Work} work */

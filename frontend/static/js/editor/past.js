@@ -18,7 +18,11 @@ const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medi
  */
 async function browse(flow, { title, url, action }, describe) {
   const [rows, note] = [element("tbody"), element("p", { class: "muted" }, "Loading…")];
-  const more = element("button", { type: "button", class: "button small", hidden: true, onclick: () => load() }, "Show more");
+  const more = element(
+    "button",
+    { type: "button", class: "button small", hidden: true, onclick: () => load() },
+    "Show more",
+  );
   let page = 1;
 
   async function load() {
@@ -50,7 +54,12 @@ export function showHistory(flow) {
   if (!store.work) return;
   const list = { title: "History of this drawing", url: `${store.work.place.url}history/`, action: "Restore" };
   return browse(flow, list, (/** @type {Content & {saved: string}} */ { saved, status, marks, answers }) => ({
-    cells: [when(saved), STATUS_NAMES[status], counted(marks.length, "mark"), ...(store.questions.length ? [counted(Object.keys(answers).length, "answer")] : [])],
+    cells: [
+      when(saved),
+      STATUS_NAMES[status],
+      counted(marks.length, "mark"),
+      ...(store.questions.length ? [counted(Object.keys(answers).length, "answer")] : []),
+    ],
     act: () => store.edit({ marks, answers }),
   }));
 }

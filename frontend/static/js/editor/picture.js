@@ -34,7 +34,10 @@ export function fetchImage({ image: src }) {
 function boostFor(image) {
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(32, 32).getContext("2d"));
   context.drawImage(image, 0, 0, 32, 32);
-  const greens = context.getImageData(0, 0, 32, 32).data.filter((_, index) => index % 4 === 1).sort();
+  const greens = context
+    .getImageData(0, 0, 32, 32)
+    .data.filter((_, index) => index % 4 === 1)
+    .sort();
   const paper = Math.max(greens[Math.floor(greens.length * 0.8)] / 255, 0.4);
   return `brightness(${0.6 / paper}) contrast(5)`;
 }
@@ -80,11 +83,17 @@ export class Picture {
   #place() {
     const shown = this.#shown;
     if (!shown) return;
-    const { image, drawing: { crop, rotation, full_image } } = shown;
+    const {
+      image,
+      drawing: { crop, rotation, full_image },
+    } = shown;
     const [width, height] = rotation % 180 ? [crop.height, crop.width] : [crop.width, crop.height];
     const { x, y } = centre(crop);
     // The file is already cropped and turned, so that is undone to lay it on the original.
-    const matrix = this.viewport.matrix.translate(x, y).rotate(-rotation).translate(-width / 2, -height / 2);
+    const matrix = this.viewport.matrix
+      .translate(x, y)
+      .rotate(-rotation)
+      .translate(-width / 2, -height / 2);
     Object.assign(image.style, { width: `${width}px`, height: `${height}px`, transform: matrix.toString() });
 
     const wanted = Math.min(width, width * this.viewport.scale * devicePixelRatio);

@@ -79,7 +79,8 @@ export class Pointer {
     this.cancel();
     if (event.type === "pointercancel" || !press.clicks) return;
     if (!press.dragging) press.spot.click();
-    else if (press.drag.shape) press.spot.finish(press.drag, press.drag.shape(this.stage.viewport.toImage(this.#place(event))));
+    else if (press.drag.shape)
+      press.spot.finish(press.drag, press.drag.shape(this.stage.viewport.toImage(this.#place(event))));
   }
 
   /** @param {Point} place */
@@ -101,7 +102,10 @@ export class Pointer {
     const other = [...this.#fingers].find(([finger]) => finger !== id)?.[1];
     if (!other) return;
     const between = (/** @type {Point} */ { x, y }) => ({ x: (x + other.x) / 2, y: (y + other.y) / 2 });
-    this.stage.viewport.zoom(Math.max(distance(place, other), 1) / Math.max(distance(before, other), 1), between(before));
+    this.stage.viewport.zoom(
+      Math.max(distance(place, other), 1) / Math.max(distance(before, other), 1),
+      between(before),
+    );
     this.stage.viewport.pan(movement(between(before), between(place)));
   }
 

@@ -22,7 +22,9 @@ export class Questions {
   /** @param {Item} item */
   focus(item) {
     const field = this.#fields.get(item);
-    /** @type {HTMLElement | null | undefined} */ (field?.querySelector(":checked") ?? field?.querySelector("input, textarea"))?.focus();
+    /** @type {HTMLElement | null | undefined} */ (
+      field?.querySelector(":checked") ?? field?.querySelector("input, textarea")
+    )?.focus();
   }
 
   /**
@@ -31,7 +33,10 @@ export class Questions {
    */
   #answer({ code, kind }, value) {
     const { [code]: _, ...others } = this.store.content.answers;
-    this.store.edit({ answers: value === "" ? others : { ...others, [code]: value } }, kind === "text" ? `answer ${code}` : undefined);
+    this.store.edit(
+      { answers: value === "" ? others : { ...others, [code]: value } },
+      kind === "text" ? `answer ${code}` : undefined,
+    );
   }
 
   /** @param {Item} item */
@@ -40,14 +45,22 @@ export class Questions {
     const field = element(
       "fieldset",
       { class: "question" },
-      element("legend", {}, item.name, " ", item.hotkey && element("kbd", { "aria-hidden": "true" }, item.hotkey.toUpperCase())),
+      element(
+        "legend",
+        {},
+        item.name,
+        " ",
+        item.hotkey && element("kbd", { "aria-hidden": "true" }, item.hotkey.toUpperCase()),
+      ),
       item.guidance && element("p", { class: "hint" }, item.guidance),
       item.kind === "text" ? this.#text(item) : this.#options(item),
       theirs,
     );
     this.store.watch(() => {
       const ratings = this.store.sheet?.comparison?.ratings ?? [];
-      theirs.textContent = ratings.map(({ name, answers }) => `${name}: ${answers[item.code] ?? "no answer"}`).join(" · ");
+      theirs.textContent = ratings
+        .map(({ name, answers }) => `${name}: ${answers[item.code] ?? "no answer"}`)
+        .join(" · ");
     });
     this.#fields.set(item, field);
     return field;
@@ -72,7 +85,9 @@ export class Questions {
       const onclick = () => this.#answer(item, store.content.answers[item.code] === option ? "" : option);
       return element("input", { type: "radio", name: `answer ${item.code}`, onclick });
     });
-    store.watch(() => radios.forEach((radio, index) => (radio.checked = store.content.answers[item.code] === item.options[index])));
+    store.watch(() =>
+      radios.forEach((radio, index) => (radio.checked = store.content.answers[item.code] === item.options[index])),
+    );
     /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
       const digit = event.ctrlKey || event.metaKey ? NaN : parseInt(printedOn(event));
@@ -80,7 +95,7 @@ export class Questions {
       if (option === undefined) return;
       event.preventDefault();
       this.#answer(item, option);
-      this.focus(item);
+      find("#stage").focus();
     };
     const labels = radios.map((radio, index) => element("label", {}, radio, String(item.options[index])));
     return element("div", { class: `options ${item.kind}`, onkeydown }, ...labels);

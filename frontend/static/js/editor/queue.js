@@ -78,7 +78,8 @@ export class Queue {
 
   ending() {
     const codes = this.#broken.map(({ code }) => code).join(", ");
-    if (codes) return `All but these, which could not be shown: ${codes}. Reload the page to try again, or tell the lead.`;
+    if (codes)
+      return `All but these, which could not be shown: ${codes}. Reload the page to try again, or tell the lead.`;
     if (!this.#heldByOthers) return "There is nothing left for you in this task. Thank you!";
     return `Other people have ${counted(this.#heldByOthers, "drawing")} in hand. Any that they leave will come to you later.`;
   }
@@ -108,6 +109,7 @@ export class Queue {
       this.#ahead.push(sheet);
       fetchImage(sheet.drawing).catch(() => {});
     }
-    find("#progress").textContent = `${progress.done.toLocaleString("en-GB")} done · ${progress.left.toLocaleString("en-GB")} left`;
+    find("#progress").textContent =
+      `${progress.done.toLocaleString("en-GB")} done · ${progress.left.toLocaleString("en-GB")} left`;
   }
 }

@@ -13,7 +13,8 @@ const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9
 export function showRaters(flow) {
   const { store } = flow;
   /** @type {(label: string, name: string, onclick: () => unknown) => HTMLElement} */
-  const button = (label, name, onclick) => element("button", { type: "button", class: "button small", "aria-label": name, onclick }, label);
+  const button = (label, name, onclick) =>
+    element("button", { type: "button", class: "button small", "aria-label": name, onclick }, label);
 
   /** @param {Comparison["merged"]} content */
   const accept = ({ marks, answers }) => store.edit({ marks, answers });
@@ -47,18 +48,30 @@ export function showRaters(flow) {
       store.overlays = store.overlays.with(index, { ...overlay, marks: shown.checked ? marks : [] });
       store.changed();
     };
-    const shown = element("input", { type: "checkbox", checked: true, style: `accent-color: ${overlay.colour}`, onchange });
+    const shown = element("input", {
+      type: "checkbox",
+      checked: true,
+      style: `accent-color: ${overlay.colour}`,
+      onchange,
+    });
     const remarks = [comment, ...marks.map((mark) => mark.comment && `${store.item(mark.item).name}: ${mark.comment}`)];
     return element(
       "li",
       { style: `border-color: ${overlay.colour}` },
-      element("label", { class: "check" }, shown, element("b", {}, name), element("span", { class: "hint" }, counted(marks.length, "mark"))),
+      element(
+        "label",
+        { class: "check" },
+        shown,
+        element("b", {}, name),
+        element("span", { class: "hint" }, counted(marks.length, "mark")),
+      ),
       ...remarks.map((remark) => remark && element("q", { class: "hint" }, remark)),
       element(
         "div",
         { class: "row" },
         button("Accept", `Accept ${name}`, () => accept(rating)),
-        rating.can_return && button("Send back", `Send back to ${name}`, () => store.work && sendBack(rating, store.work.place.url)),
+        rating.can_return &&
+          button("Send back", `Send back to ${name}`, () => store.work && sendBack(rating, store.work.place.url)),
         rating.status !== "submitted" && element("span", { class: "chip" }, STATUS_NAMES[rating.status]),
         rating.flagged && element("span", { class: "chip warning" }, "Flagged"),
       ),
@@ -73,7 +86,13 @@ export function showRaters(flow) {
     return store.items.flatMap(({ code, name }) => {
       const counts = ratings.map(({ marks }) => marks.filter(({ item }) => item === code).length);
       if (new Set(counts).size < 2) return [];
-      const cells = counts.map((count, index) => element("td", { class: "number", title: ratings[index].name, style: `border-color: ${store.overlays[index].colour}` }, String(count)));
+      const cells = counts.map((count, index) =>
+        element(
+          "td",
+          { class: "number", title: ratings[index].name, style: `border-color: ${store.overlays[index].colour}` },
+          String(count),
+        ),
+      );
       return [element("tr", {}, element("th", { scope: "row" }, name), ...cells)];
     });
   }
@@ -83,12 +102,16 @@ export function showRaters(flow) {
 
   function show() {
     const ratings = comparison?.ratings ?? [];
-    store.overlays = ratings.map(({ name, marks }, index) => ({ name, marks, colour: COLOURS[index % COLOURS.length] }));
+    store.overlays = ratings.map(({ name, marks }, index) => ({
+      name,
+      marks,
+      colour: COLOURS[index % COLOURS.length],
+    }));
     find("#raters").replaceChildren(...ratings.map(row));
     find("#differences tbody").replaceChildren(...differences(ratings));
     find("#differences").hidden = !find("#differences tbody").children.length;
     find("#no-rater").hidden = ratings.length > 0;
-    find("#merge").hidden = ratings.length < 2;
+    find("#merge").hidden = ratings.filter(({ submitted }) => submitted).length < 2;
     store.changed();
   }
 

@@ -28,7 +28,8 @@ export function showSaving(store, outbox, signIn) {
   /** @param {Work} work */
   function refusal(work) {
     const { code, page } = work.place;
-    const discard = async () => (await ask(`Discard your unsaved changes to drawing ${code}?`, "Discard")) && outbox.discard(work);
+    const discard = async () =>
+      (await ask(`Discard your unsaved changes to drawing ${code}?`, "Discard")) && outbox.discard(work);
     return element(
       "p",
       { class: "notice error" },
@@ -44,11 +45,18 @@ export function showSaving(store, outbox, signIn) {
   store.watch(() => {
     const { unsaved } = outbox;
     const failed = unsaved.filter((work) => work.problem);
-    const [text, tone] = failed.length ? ["Not saved", "error"] : unsaved.length ? ["Saving…", ""] : ["Saved", "success"];
+    const [text, tone] = failed.length
+      ? ["Not saved", "error"]
+      : unsaved.length
+        ? ["Saving…", ""]
+        : ["Saved", "success"];
     if (state.textContent !== text) Object.assign(state, { textContent: text, className: `chip ${tone}` });
 
     const waiting = failed.filter((work) => !work.refused);
-    const notices = [...(waiting.length ? [delay(waiting)] : []), ...failed.filter((work) => work.refused).map(refusal)];
+    const notices = [
+      ...(waiting.length ? [delay(waiting)] : []),
+      ...failed.filter((work) => work.refused).map(refusal),
+    ];
     const words = notices.map((notice) => notice.textContent).join();
     if (words !== shown) trouble.replaceChildren(...notices);
     shown = words;

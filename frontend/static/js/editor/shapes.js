@@ -25,7 +25,10 @@ export function textColourOn(colour) {
  * @param {number} [weight]
  */
 export function outline(pen, { x, y, width, height }, colour, weight = 2) {
-  for (const [style, lineWidth] of /** @type {const} */ ([["#fff", weight + 2], [colour, weight]])) {
+  for (const [style, lineWidth] of /** @type {const} */ ([
+    ["#fff", weight + 2],
+    [colour, weight],
+  ])) {
     pen.strokeStyle = style;
     pen.lineWidth = lineWidth;
     if (width) pen.strokeRect(Math.round(x), Math.round(y), Math.round(width), Math.round(height));
@@ -54,10 +57,10 @@ export function ghost(pen, rect, colour, rater) {
   pen.beginPath();
   for (let corner = 0; corner < corners; corner++) {
     const angle = (2 * Math.PI * corner) / corners;
-    pen.lineTo(rect.x + 10 * Math.sin(angle), rect.y - 10 * Math.cos(angle));
+    pen.lineTo(rect.x + 7 * Math.sin(angle), rect.y - 7 * Math.cos(angle));
   }
   pen.closePath();
-  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 4 }).stroke();
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3.5 }).stroke();
   Object.assign(pen, { strokeStyle: colour, lineWidth: 2 }).stroke();
 }
 
@@ -69,7 +72,10 @@ export function ghost(pen, rect, colour, rater) {
  * @returns {Point[]}
  */
 export function handlesOf({ x, y, width, height }, screen, corners) {
-  const [sides, ends] = [[x, x + width], [y, y + height]];
+  const [sides, ends] = [
+    [x, x + width],
+    [y, y + height],
+  ];
   const across = (Math.max(x, 0) + Math.min(x + width, screen.width)) / 2;
   const down = (Math.max(y, 0) + Math.min(y + height, screen.height)) / 2;
   return [
@@ -98,7 +104,10 @@ export function handle(pen, { x, y }, colour) {
  * @param {Rect} screen
  */
 export function guides(pen, { x, y }, screen) {
-  for (const [fillStyle, offset] of /** @type {const} */ ([["#fff9", 1], ["#21232b99", 0]])) {
+  for (const [fillStyle, offset] of /** @type {const} */ ([
+    ["#fff9", 1],
+    ["#21232b99", 0],
+  ])) {
     pen.fillStyle = fillStyle;
     pen.fillRect(Math.round(x) + offset, 0, 1, screen.height);
     pen.fillRect(0, Math.round(y) + offset, screen.width, 1);
@@ -117,9 +126,17 @@ export function tag(text, colour, rect, screen) {
   const key = `${devicePixelRatio} ${colour} ${text}`;
   const made = tags.get(key) ?? lettered(text.length > 32 ? `${text.slice(0, 31)}…` : text, colour);
   tags.set(key, made);
-  const [x, y] = rect.width ? [rect.x - 1, rect.y - TAG_HEIGHT - 1] : [rect.x + POINT_RADIUS, rect.y - TAG_HEIGHT - POINT_RADIUS - 3];
+  const [x, y] = rect.width
+    ? [rect.x - 1, rect.y - TAG_HEIGHT - 1]
+    : [rect.x + POINT_RADIUS, rect.y - TAG_HEIGHT - POINT_RADIUS - 3];
   const left = Math.min(Math.max(x, 0), screen.width - made.width);
-  return { x: Math.round(left), y: Math.round(Math.max(y, 0)), width: made.width, height: TAG_HEIGHT, image: made.image };
+  return {
+    x: Math.round(left),
+    y: Math.round(Math.max(y, 0)),
+    width: made.width,
+    height: TAG_HEIGHT,
+    image: made.image,
+  };
 }
 
 /**

@@ -37,7 +37,7 @@ export class Stage {
       this.#paint();
     }).observe(element);
     this.viewport.addEventListener("change", () => this.show({ hovered: null }));
-    store.watch(() => this.show({ hovered: null }));
+    store.watch(() => this.show(store.content.marks === this.#painted[0] ? {} : { hovered: null }));
   }
 
   /** @param {Partial<Live>} live a mark being drawn or dragged, the mark under the pointer, and where to draw guides */
@@ -52,7 +52,7 @@ export class Stage {
     const { store, viewport } = this;
     const inHand = this.#live.preview ?? store.selected;
     const hidden = store.allHidden || [...store.hiddenItems].join();
-    const state = [store.content.marks, store.overlays, hidden, viewport.matrix, inHand?.id];
+    const state = [store.content.marks, store.overlays, hidden, viewport.matrix, inHand?.id, store.chosen];
     if (state.some((part, index) => part !== this.#painted[index])) this.#paintResting(inHand);
     this.#painted = state;
     this.#paintMoving(inHand);
@@ -63,10 +63,16 @@ export class Stage {
     const { store, viewport } = this;
     const pen = this.#cleared(this.resting);
     for (const [rater, { marks, colour }] of store.allHidden ? [] : store.overlays.entries()) {
-      for (const mark of marks) if (!store.hiddenItems.has(mark.item)) ghost(pen, viewport.onScreen(mark), colour, rater);
+      for (const mark of marks.filter(({ item }) => !store.hiddenItems.has(item))) {
+        pen.globalAlpha = store.chosen && store.chosen.code !== mark.item ? 0.2 : 1;
+        ghost(pen, viewport.onScreen(mark), colour, rater);
+      }
     }
+    pen.globalAlpha = 1;
     const { screen } = viewport;
-    const placed = store.visibleMarks.map((mark) => ({ mark, rect: viewport.onScreen(mark) })).filter(({ rect }) => overlap(rect, screen));
+    const placed = store.visibleMarks
+      .map((mark) => ({ mark, rect: viewport.onScreen(mark) }))
+      .filter(({ rect }) => overlap(rect, screen));
     const resting = placed.filter(({ mark }) => mark.id !== inHand?.id);
     for (const { mark, rect } of resting) outline(pen, rect, this.#colour(mark));
 
@@ -93,14 +99,18 @@ export class Stage {
     const { aim, hovered, preview } = this.#live;
     const pen = this.#cleared(this.moving);
     if (aim) guides(pen, aim, viewport.screen);
-    for (const { mark, overlay } of [...(hovered && !preview ? [hovered] : []), ...(inHand ? [{ mark: inHand }] : [])]) {
+    for (const { mark, overlay } of [
+      ...(hovered && !preview ? [hovered] : []),
+      ...(inHand ? [{ mark: inHand }] : []),
+    ]) {
       const rect = viewport.onScreen(mark);
       if (!overlap(rect, viewport.screen)) continue;
       const colour = overlay?.colour ?? this.#colour(mark);
       outline(pen, rect, colour, isBox(mark) && mark === inHand ? 2 : 3);
       const name = this.#tag(mark, rect, overlay);
       // The name of a point just placed would lie where the next one goes.
-      if (isBox(mark) || mark !== inHand || (this.store.picked && !preview)) pen.drawImage(name.image, name.x, name.y, name.width, name.height);
+      if (isBox(mark) || mark !== inHand || (this.store.picked && !preview))
+        pen.drawImage(name.image, name.x, name.y, name.width, name.height);
       if (mark !== inHand || !isBox(mark)) continue;
       this.tags.set(mark.id, name);
       for (const place of handlesOf(rect, viewport.screen, this.store.picked)) handle(pen, place, colour);

@@ -41,7 +41,7 @@ export type Drawing = {
 };
 export type Sheet = { drawing: Drawing; annotation: Annotation; comparison?: Comparison };
 
-export type Rating = Content & { rater: number; name: string; can_return: boolean };
+export type Rating = Content & { rater: number; name: string; submitted: boolean; can_return: boolean };
 export type Comparison = { ratings: Rating[]; merged: { marks: Mark[]; answers: Answers }; next: number | null };
 
 /** A rater's marks, shown under one's own. */

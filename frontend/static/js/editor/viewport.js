@@ -99,7 +99,11 @@ export class Viewport extends EventTarget {
     this.#fitted = false;
     this.scale = scale;
     const { x, y } = centre(this.screen);
-    this.matrix = new DOMMatrix().translate(x, y).scale(scale).rotate(this.angle).translate(-this.#middle.x, -this.#middle.y);
+    this.matrix = new DOMMatrix()
+      .translate(x, y)
+      .scale(scale)
+      .rotate(this.angle)
+      .translate(-this.#middle.x, -this.#middle.y);
     this.#inverse = this.matrix.inverse();
     this.dispatchEvent(new Event("change"));
   }

@@ -117,7 +117,8 @@ export class Work {
     /** @type {{results: Annotation[]}} */
     const { results } = await call("GET", `${this.place.url}history/?page_size=${theirs.revision - base.revision}`);
     const arrived = results.some(
-      ({ revision, status, marks, answers }) => revision > base.revision && status === sent.status && sameContent({ ...sent, marks, answers }, sent),
+      ({ revision, status, marks, answers }) =>
+        revision > base.revision && status === sent.status && sameContent({ ...sent, marks, answers }, sent),
     );
     return arrived ? { ...base, status: sent.status, marks: sent.marks, answers: sent.answers } : base;
   }
