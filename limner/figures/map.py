@@ -29,8 +29,7 @@ def map_figure(
     """
     clusters = clusters or result.clusters
     flat = len(result.eigenvalues) == 1
-    x = result.coordinates[:, 0 if flat else axes[0]]
-    y = _stack_heights(x) if flat else result.coordinates[:, axes[1]]
+    x, y = map_places(result, axes)
     shown = np.ones(len(x), bool) if shown is None else shown
     size = float(np.interp(np.log10(max(len(x), 1)), [2, 3, 4, 5], [10, 7, 4, 2]))
     traces, badges = [], []
@@ -66,6 +65,13 @@ def map_figure(
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "itemsizing": "constant", "maxheight": 120},
         hovermode="closest",
     )
+
+
+def map_places(result: Clustering, axes: tuple[int, int] = (0, 1)) -> tuple[np.ndarray, np.ndarray]:
+    """Each drawing's x and y on the map. With one axis, y is its place in its stack."""
+    if len(result.eigenvalues) == 1:
+        return result.coordinates[:, 0], _stack_heights(result.coordinates[:, 0])
+    return result.coordinates[:, axes[0]], result.coordinates[:, axes[1]]
 
 
 def axis_title(result: Clustering, index: int) -> str:
