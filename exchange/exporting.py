@@ -1,22 +1,123 @@
-"""Start an export, for the API and the command alike."""
+"""Producing an export, for the API and the command alike."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+from itertools import chain
 
-from exchange.formats import Format
-from exchange.selection import RATERS, Selection
+from django.conf import settings
+from django.db.models import Sum, TextField
+from django.db.models.functions import Cast, Length
+
+from analysis.features import DESCRIPTIVE
+from analysis.measuring import request_measuring
+from exchange.children import own_child
+from exchange.formats import FORMATS, Format
+from exchange.formats.streams import PIECE
+from exchange.selection import Selection
+from exchange.tables.drawings import NotMeasuredError
 from limner.errors import InputError
-from studies.access import Access
+from studies.models import Job
+
+# Up to these, an export takes a fraction of a second, and starting a process would take longer.
+SMALL_DRAWINGS, SMALL_ANNOTATIONS, SMALL_MARKS_BYTES = 5_000, 5_000, 4_000_000
+PATIENCE_SECONDS = 300
+
+_begun: tuple[Iterator[bytes], Selection]
+"""The export that this process is writing, when it is a child."""
 
 
-def select(access: Access, query: Mapping[str, Sequence[str]]) -> Selection:
-    """Whatever in the query is not an option is a filter on the drawings."""
-    conditions = dict(query)
-    raters = conditions.pop("raters", ["all"])[-1]
-    if raters not in RATERS:
-        raise InputError(f"Choose from {', '.join(RATERS)}.", "raters")
-    return Selection(access, conditions, raters)
+class StillMeasuringError(Exception):
+    def __init__(self, job: Job) -> None:
+        super().__init__("The drawings are still being measured. Ask again in a while.")
+        self.job = job
 
 
-def export(chosen: Format, selection: Selection) -> Iterator[bytes]:
-    selection.access.log("export", f"{chosen.name}, {selection.drawings().count():,} drawings")
-    return chosen.write(selection)
+def measuring_job(selection: Selection) -> Job | None:
+    return request_measuring(selection.study, [*DESCRIPTIVE, *selection.blocks], selection.recipe)
+
+
+def wait_for_worker(job: Job) -> Job:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while job.unfinished:
+        if time.monotonic() > deadline:
+            raise StillMeasuringError(job)
+        time.sleep(0.1)
+        job.refresh_from_db()
+    return job
+
+
+def export(chosen: Format, selection: Selection, finish: Callable[[Job], Job] = wait_for_worker) -> Iterator[bytes]:
+    """The file, piece by piece. What can be refused is refused here, before the first piece.
+
+    `finish` returns a measuring job once it has ended. After the last piece, `selection.notes` say what was left out.
+    """
+    while True:
+        if chosen.has_features and (job := measuring_job(selection)) and (job := finish(job)).status != Job.Status.DONE:
+            raise InputError(job.error or "The measuring of the drawings was cancelled.")
+        pieces = _pieces(chosen, selection)
+        try:
+            first = next(pieces)
+        except NotMeasuredError:
+            continue
+        selection.access.log("export", _log_line(chosen, selection))
+        return chain([first], pieces)
+
+
+def left_out(chosen: Format, selection: Selection) -> list[str]:
+    """What an export would leave out, found by writing it to nowhere."""
+    trial = replace(selection, images=False)
+    for _ in _pieces(chosen, trial) if chosen.lossy else ():
+        pass
+    return trial.notes
+
+
+def _log_line(chosen: Format, selection: Selection) -> str:
+    """A filter's values can name a school or a child, so only its keys are logged."""
+    count = selection.drawings().count()
+    parts = [chosen.name, f"{count:,} drawing{'s' * (count != 1)}"]
+    parts += [f"filtered by {', '.join(selection.conditions)}"] if selection.conditions else []
+    return ", ".join(parts + ["with images"] * selection.images)
+
+
+def _pieces(chosen: Format, selection: Selection) -> Generator[bytes, None, None]:
+    if _is_small(chosen, selection):
+        chunks = chosen.write(replace(selection))  # A copy forgets the drawings of an earlier attempt.
+        while piece := _gathered(chunks):
+            yield piece
+        return
+    with own_child() as child:
+        child.call(_begin, chosen.name, replace(selection), seconds=settings.LIMNER_JOB_SECONDS)
+        while isinstance(answer := child.call(_advance, seconds=settings.LIMNER_JOB_SECONDS), bytes):
+            yield answer
+        selection.left_out.update(answer)
+
+
+def _is_small(chosen: Format, selection: Selection) -> bool:
+    if selection.images or chosen.extension == "xlsx" or not chosen.filtered:
+        return False
+    annotations = selection.annotations()
+    if selection.study.drawings.count() > SMALL_DRAWINGS or annotations.count() > SMALL_ANNOTATIONS:
+        return False
+    size = annotations.aggregate(size=Sum(Length(Cast("submitted_marks", TextField()))))["size"]
+    return (size or 0) <= SMALL_MARKS_BYTES
+
+
+def _gathered(chunks: Iterator[bytes]) -> bytes:
+    piece = bytearray()
+    for chunk in chunks:
+        piece += chunk
+        if len(piece) >= PIECE:
+            break
+    return bytes(piece)
+
+
+def _begin(name: str, selection: Selection) -> None:
+    global _begun
+    _begun = FORMATS[name].write(selection), selection
+
+
+def _advance() -> bytes | dict[str, int]:
+    """The next piece, or at the end what was left out."""
+    chunks, selection = _begun
+    return _gathered(chunks) or dict(selection.left_out)

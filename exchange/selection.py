@@ -1,7 +1,8 @@
 """What one export covers: its drawings, what they are called, and their submitted annotations."""
 
+import random
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -20,7 +21,7 @@ from limner.recipes import DEFAULT_RECIPE, Recipe
 from studies.access import Access
 from studies.models import Study
 
-RATERS = {"all": "Every rater’s", "counted": "Only those that count"}
+BATCH_DRAWINGS = 250
 
 
 class Picture(NamedTuple):
@@ -37,6 +38,12 @@ class Picture(NamedTuple):
     @property
     def edits(self) -> Edits:
         return Edits.from_stored(self.stored_edits, self.width, self.height)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What an import needs to find the drawing again, and to put marks back on its original."""
+        size = {"image_width": self.width, "image_height": self.height}
+        return {"drawing": self.name, "code": self.code, **size, "edits": self.stored_edits}
 
 
 class Submission(NamedTuple):
@@ -61,6 +68,13 @@ def names_in(study: Study) -> dict[int, str]:
     return dict(zip((row[0] for row in fronts), drawing_names(row[1:] for row in fronts), strict=True))
 
 
+def recoded(values: Iterable[Any], prefix: str) -> dict[Any, str]:
+    """A code for each value, in an order that tells nothing and differs from one export to the next."""
+    distinct = list(set(values) - {None})
+    random.SystemRandom().shuffle(distinct)
+    return {value: f"{prefix}_{number}" for number, value in enumerate(distinct, 1)}
+
+
 @dataclass
 class Selection:
     access: Access
@@ -69,10 +83,15 @@ class Selection:
     from_task: str = ""
     images: bool = False
     recipe: Recipe = DEFAULT_RECIPE
+    blocks: Sequence[str] = ()
     main_figure: str = ""
     deidentified: bool = False
     left_out: Counter[str] = field(default_factory=Counter)
     """What the format could not hold, counted by reason while it is written."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{reason}: {count:,} left out." for reason, count in self.left_out.items() if count]
 
     @property
     def study(self) -> Study:
@@ -84,9 +103,10 @@ class Selection:
         return drawings.in_analysis().order_by("code") if self.deidentified else drawings
 
     def annotations(self) -> AnnotationQuerySet:
-        annotations = Annotation.objects.filter(drawing__in=self.drawings().values("pk"))
-        if self.from_task:
-            annotations = annotations.filter(task__slug=self.from_task)
+        return self._chosen(Annotation.objects.filter(drawing__in=self.drawings().values("pk")), self.from_task)
+
+    def _chosen(self, annotations: AnnotationQuerySet, task: str) -> AnnotationQuerySet:
+        annotations = annotations.filter(task__slug=task) if task else annotations
         return annotations.counted() if self.raters == "counted" else annotations.submitted()
 
     @cached_property
@@ -94,27 +114,49 @@ class Selection:
         return {item.code: item for item in self.study.items.all()}
 
     @cached_property
+    def annotators(self) -> dict[int, str]:
+        names = dict(self.study.raters.values_list("id", "name"))
+        return recoded(names, "rater") if self.deidentified else names
+
+    @cached_property
     def pictures(self) -> dict[int, Picture]:
         """Read once, so that every part of an export covers the same drawings."""
         rows = list(self.drawings().values_list("id", "code", "width", "height", "stored_edits", "exclusion"))
         names = {row[0]: row[1] for row in rows} if self.deidentified else names_in(self.study)
-        return {pk: Picture(pk, names[pk], *facts, bool(reason)) for pk, *facts, reason in rows if pk in names}
+        return {
+            pk: Picture(pk, names[pk], code, width, height, edits, bool(exclusion))
+            for pk, code, width, height, edits, exclusion in rows
+            if pk in names
+        }
 
     def submissions(self) -> Iterator[Submission]:
-        """Drawing by drawing, a few hundred in memory at a time."""
-        pictures = self.pictures
-        order = "drawing__code" if self.deidentified else "drawing"
-        rows = (
-            self.annotations()
-            .order_by(order, "task", "id")
-            .values_list(
-                *("drawing", "task__slug", "rater__name"),
-                Exists(Annotation.objects.counted().filter(pk=OuterRef("pk"))),
-                # Django's own JSON decoding would take most of the time.
-                *(Cast("submitted_marks", TextField()), Cast("submitted_answers", TextField())),
-                *("is_adjudication", "last_submitted", "seconds", "flagged", "comment"),
-            )
-        )
-        for drawing, task, rater, counted, marks, answers, *rest in rows.iterator(200):
-            if picture := pictures.get(drawing):
-                yield Submission(picture, task, rater, counted, orjson.loads(marks), orjson.loads(answers), *rest)
+        return (done for group in self.by_drawing(self.from_task) for done in group)
+
+    def by_drawing(self, task: str) -> Iterator[list[Submission]]:
+        """Each annotated drawing's annotations. Short queries keep memory flat, and no cursor open between pieces."""
+        pictures = list(self.pictures.values())
+        for start in range(0, len(pictures), BATCH_DRAWINGS):
+            batch: dict[int, list[Any]] = {picture.id: [] for picture in pictures[start : start + BATCH_DRAWINGS]}
+            for drawing, *row in _rows(self._chosen(Annotation.objects.filter(drawing__in=list(batch)), task)):
+                batch[drawing].append(row)
+            # A rater or an item may be newer than the export.
+            self.items.update((item.code, item) for item in self.study.items.exclude(code__in=self.items))
+            for pk, name in self.study.raters.exclude(pk__in=self.annotators).values_list("id", "name"):
+                self.annotators[pk] = f"rater_{len(self.annotators) + 1}" if self.deidentified else name
+            yield from ([self._submission(drawing, *row) for row in rows] for drawing, rows in batch.items() if rows)
+
+    def _submission(
+        self, drawing: int, task: str, rater: int, counted: bool, marks: str, answers: str, *rest: Any
+    ) -> Submission:
+        picture, annotator = self.pictures[drawing], self.annotators[rater]
+        return Submission(picture, task, annotator, counted, orjson.loads(marks), orjson.loads(answers), *rest)
+
+
+def _rows(annotations: AnnotationQuerySet) -> Iterable[tuple[Any, ...]]:
+    return annotations.order_by("task", "id").values_list(
+        *("drawing", "task__slug", "rater"),
+        Exists(Annotation.objects.counted().filter(pk=OuterRef("pk"))),
+        # Django's own JSON decoding would take most of the time.
+        *(Cast("submitted_marks", TextField()), Cast("submitted_answers", TextField())),
+        *("is_adjudication", "last_submitted", "seconds", "flagged", "comment"),
+    )

@@ -32,12 +32,8 @@ def _item(item: Item, codes: dict[int, str]) -> dict[str, Any]:
 def _annotation(done: Submission) -> dict[str, Any]:
     picture = done.picture
     return {
-        "drawing": picture.name,
+        **picture.identity,
         "id": picture.id,
-        "code": picture.code,
-        "image_width": picture.width,
-        "image_height": picture.height,
-        "edits": picture.stored_edits,
         "excluded": picture.excluded,
         **dict(zip(Submission._fields[1:], done[1:], strict=True)),
     }

@@ -1,22 +1,77 @@
+"""`limner export`: write a study's data to a file."""
+
+import sys
+from collections import defaultdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from project.startup import start_django
 
+if TYPE_CHECKING:
+    from studies.models import Job
 
-@click.command()
+
+class ExportCommand(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The formats and their options are declared beside the models, so only help that is shown starts Django."""
+        start_django()
+        from exchange.formats import FORMATS
+        from exchange.options import OPTIONS
+
+        with formatter.section("Formats"):
+            formatter.write_dl([(name, declared.description) for name, declared in FORMATS.items()])
+        with formatter.section("Names for --set"):
+            formatter.write_dl([(option.usage(name), option.description) for name, option in OPTIONS.items()])
+
+
+@click.command(cls=ExportCommand)
 @click.argument("study")
 @click.argument("name", metavar="FORMAT")
-@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
-def command(study: str, name: str, output: Path) -> None:
-    """Write a study's data to a file."""
+@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--filter", "filters", multiple=True, metavar="VARIABLE=VALUE", help="Such as sex=female. Repeat it.")
+@click.option("--set", "options", multiple=True, metavar="NAME=VALUE", help="Such as raters=counted or images=true.")
+def command(study: str, name: str, output: Path, filters: tuple[str, ...], options: tuple[str, ...]) -> None:
+    """Write the data of STUDY to a file, or with `-o -` to standard output."""
+    query = defaultdict(list)
+    for pair in (*filters, *options):
+        key, _, value = pair.partition("=")
+        if not value:
+            raise click.UsageError(f"Write “{pair}” as NAME=VALUE.")
+        query[key].append(value)
     start_django()
-    from exchange.exporting import export, select
+    from exchange.exporting import export
     from exchange.formats import format_named
+    from exchange.options import select
     from studies.access import Access
     from studies.models import Study
 
-    chunks = export(format_named(name), select(Access(Study.objects.get(slug=study), None), {}))
-    with output.open("wb") as file:
-        file.writelines(chunks)
+    if (found := Study.objects.filter(slug=study).first()) is None:
+        raise click.ClickException(f"There is no study called “{study}”.")
+    chosen = format_named(name)
+    selection = select(Access(found, None), chosen, query)
+    pieces = export(chosen, selection, _measure)
+    if str(output) == "-":
+        sys.stdout.buffer.writelines(pieces)
+    else:
+        # Under another name until it is whole, so that an interrupted export cannot pass for a complete one.
+        draft = output.with_name(f"{output.name}.part") if output.is_file() or not output.exists() else output
+        try:
+            with draft.open("wb") as file:
+                file.writelines(pieces)
+            draft.replace(output)
+        finally:
+            if draft != output:
+                draft.unlink(missing_ok=True)
+    for note in selection.notes:
+        click.echo(note, err=True)
+
+
+def _measure(job: "Job") -> "Job":
+    from tqdm import tqdm
+
+    from studies.jobs.worker import see_through
+
+    with tqdm(total=100, desc="Measuring", bar_format="{l_bar}{bar}", disable=None, leave=False) as bar:
+        return see_through(job, lambda state: bar.update(round(100 * state.progress) - bar.n) and None)

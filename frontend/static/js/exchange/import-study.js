@@ -1,0 +1,22 @@
+/** Uploads a study's archive, and opens the study that it became. */
+import { api } from "../api.js";
+import { find } from "../dom.js";
+import { whileShowing } from "./status.js";
+
+const form = find("#restore", HTMLFormElement);
+const [archive, slug] = ["#archive", "#slug"].map((selector) => find(selector, HTMLInputElement));
+const button = find("button", HTMLButtonElement, form);
+
+archive.addEventListener("change", () => {
+  const stem = archive.files?.[0]?.name.replace(/(-archive.*)?\.zip$/i, "") ?? "";
+  slug.value ||= stem.replace(/[^\w-]+/g, "-").slice(0, 50);
+});
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const [address, page] = [form.dataset.api, form.dataset.study].map((text) => text?.replace("SLUG", slug.value) ?? "");
+  button.disabled = true;
+  const study = await whileShowing("Uploading and restoring. Keep this page open.", () => api("POST", address, new FormData(form)));
+  button.disabled = false;
+  if (study) location.assign(page);
+});

@@ -1,0 +1,21 @@
+"""`limner import-study`: restore a study's archive as a new study."""
+
+from pathlib import Path
+
+import click
+
+from project.startup import start_django
+
+
+@click.command()
+@click.argument("study")
+@click.argument("archive", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--lead", metavar="NAME", help="Make this user the study's lead.")
+def command(study: str, archive: Path, lead: str | None) -> None:
+    """Restore ARCHIVE, from `limner export STUDY archive.zip`, as the new study STUDY."""
+    start_django()
+    from exchange.archive.restoring import restore
+    from studies.accounts import user_named
+
+    restored = restore(archive.resolve(), study, user_named(lead) if lead else None, limited=False)
+    click.echo(f"Restored {restored.slug}. Drawings: {restored.drawings.count():,}. Runs: {restored.runs.count():,}.")
