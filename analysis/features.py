@@ -19,6 +19,9 @@ DESCRIPTIVE = (*measuring.EVERYDAY, *marked.MARK_BLOCKS)
 """The blocks that cost next to nothing to have at hand."""
 NOT_MEASURED = "not measured yet"
 
+Cells = list[float | None] | np.ndarray | str
+"""A drawing's values in the order of a block's columns, or why it has none."""
+
 
 @dataclass(frozen=True)
 class StudyFeatures:
@@ -47,26 +50,32 @@ def read_features(
     columns, gaps = {}, {}
     for block in (name for name in {**BLOCKS, **measuring.MEASURED} if name in wanted):
         if block in marked.MARK_BLOCKS:
-            outcomes = [from_marks[pk][block] if pk in from_marks else marked.NOT_ANNOTATED for pk in codes]
             names = marked.mark_columns(block, marked.scheme_of(study, subject))
+            found = {pk: _cells(of_drawing[block], names) for pk, of_drawing in from_marks.items()}
+            outcomes = [found.get(pk, marked.NOT_ANNOTATED) for pk in codes]
         else:
-            stored = _stored(drawings, block, recipe)
-            outcomes = [stored.get(pk, NOT_MEASURED) for pk in codes]
-            names = _measured_columns(block, outcomes)
+            names, found = _stored(drawings, block, recipe)
+            outcomes = [found.get(pk, NOT_MEASURED) for pk in codes]
         gaps[block] = {row: outcome for row, outcome in enumerate(outcomes) if isinstance(outcome, str)}
-        rows = [[None] * len(names) if isinstance(row, str) else list(map(row.get, names)) for row in outcomes]
+        empty = [None] * len(names)
+        rows = [empty if isinstance(row, str) else row for row in outcomes]
         columns |= dict(zip(names, np.array(rows, float).reshape(len(codes), len(names)).T, strict=True))
     return StudyFeatures(list(codes), FeatureTable(list(codes.values()), columns, recipe), gaps)
 
 
-def _stored(drawings: DrawingQuerySet, block: str, recipe: Recipe) -> dict[int, marked.Outcome]:
-    rows = measuring.current(block, recipe).filter(drawing__in=drawings.values("pk"))
+def _stored(drawings: DrawingQuerySet, name: str, recipe: Recipe) -> tuple[list[str], dict[int, Cells]]:
+    """A block's columns, and each measured drawing's cells."""
+    block, rows = measuring.MEASURED[name], measuring.current(name, recipe).filter(drawing__in=drawings.values("pk"))
+    columns, found = list(block.columns), {}
     # Django's own JSON decoding would take most of the time.
-    texts = rows.values_list("drawing", "error", Cast("values", TextField()))
-    return {drawing: error or orjson.loads(values) for drawing, error, values in texts}
+    for drawing, error, text in rows.values_list("drawing", "error", Cast("values", TextField())).iterator():
+        values = orjson.loads(text)
+        columns = columns or list(block.columns_in(sorted(values)))
+        cells = _cells(error or values, [*columns, *block.extras])
+        # Hundreds of Python floats for each drawing would take gigabytes in a large study.
+        found[drawing] = np.array(cells, float) if block.on_request and not error else cells
+    return [*columns, *block.extras], found
 
 
-def _measured_columns(name: str, outcomes: list[marked.Outcome]) -> list[str]:
-    block = measuring.MEASURED[name]
-    first = next((outcome for outcome in outcomes if not isinstance(outcome, str)), {})
-    return [*block.columns_in(sorted(first)), *block.extras]
+def _cells(outcome: marked.Outcome, columns: list[str]) -> Cells:
+    return outcome if isinstance(outcome, str) else list(map(outcome.get, columns))

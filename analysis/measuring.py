@@ -1,7 +1,7 @@
 """Storing pixel features. They are computed only when missing or out of date, in parts that workers share."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -10,6 +10,7 @@ from analysis.models import Measurement
 from drawings.files import picture
 from drawings.models import Drawing, DrawingQuerySet
 from limner.blocks import BLOCKS, Block, Values
+from limner.embedding import FOLDER_VARIABLE
 from limner.errors import InputError
 from limner.recipes import DEFAULT_RECIPE, Recipe
 from studies.jobs import queue
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 PART_PIXELS = 150_000_000  # about a second of work, after which a worker is free for something more urgent
 PART_DRAWINGS = 50
+SLOW_PART_DRAWINGS = 20
 QUIET_SECONDS = 5
 
 
@@ -38,7 +40,7 @@ PAPER = Block(
 )
 MEASURED = {name: block for name, block in BLOCKS.items() if block.measure} | {PAPER.name: PAPER}
 EVERYDAY = ("colour", "gravity", "entropy", "coverage", "form", "paper")
-"""Cheap once an image is decoded, so they are measured with any other block, and after every import."""
+"""Cheap once an image is decoded, so they are measured together, and after every import."""
 
 
 def current(block: str, recipe: Recipe) -> QuerySet[Measurement]:
@@ -46,7 +48,29 @@ def current(block: str, recipe: Recipe) -> QuerySet[Measurement]:
 
 
 def _stored(block: str, recipe: Recipe) -> QuerySet[Measurement]:
-    return Measurement.objects.filter(block=block, recipe=recipe, version=MEASURED[block].version)
+    return Measurement.objects.filter(block=block, recipe=_variant(block, recipe), version=MEASURED[block].version)
+
+
+def _variant(name: str, recipe: Recipe) -> str:
+    """What a measurement is filed under: the recipe or, for a block that is the same by either, its model."""
+    block = MEASURED[name]
+    return block.model() if block.on_request else recipe
+
+
+def _model_of(blocks: Iterable[str]) -> str:
+    """The tag of the model that would measure these blocks here, if any. A block that is unavailable is refused."""
+    chosen = [block for name, block in MEASURED.items() if name in blocks]
+    for block in chosen:
+        block.require()
+    return "".join(block.model() for block in chosen)
+
+
+def _check_model(blocks: Iterable[str], expected: str) -> None:
+    if _model_of(blocks) != expected:
+        raise InputError(
+            "The embedding model is not the one that was asked for. "
+            f"Give the server and every worker the same {FOLDER_VARIABLE}, and start again."
+        )
 
 
 def unmeasured(drawings: DrawingQuerySet, blocks: Iterable[str], recipe: Recipe) -> DrawingQuerySet:
@@ -64,25 +88,23 @@ def measure_first(job: Job, drawings: DrawingQuerySet, blocks: Sequence[str], re
     missing = list(unmeasured(drawings, blocks, recipe).values_list("id", "width", "height"))
     if not missing:
         return False
-    size = min(max(PART_PIXELS * len(missing) // sum(width * height for _, width, height in missing), 1), PART_DRAWINGS)
-    wanted = [name for name in MEASURED if name in blocks or name in EVERYDAY]
-    parts = (
-        {"ids": [row[0] for row in missing[start : start + size]], "blocks": wanted, "recipe": recipe}
-        for start in range(0, len(missing), size)
-    )
+    asked = {*blocks, *EVERYDAY} if set(blocks) & set(EVERYDAY) else set(blocks)
+    wanted = [name for name in MEASURED if name in asked]
+    most = SLOW_PART_DRAWINGS if any(MEASURED[name].on_request for name in wanted) else PART_DRAWINGS
+    size = min(max(PART_PIXELS * len(missing) // sum(width * height for _, width, height in missing), 1), most)
+    work = {"blocks": wanted, "recipe": recipe, "model": _model_of(wanted)}
+    parts = ({"ids": [row[0] for row in missing[at : at + size]], **work} for at in range(0, len(missing), size))
     message = f"Measuring {len(missing):,} drawing{'s' if len(missing) > 1 else ''}"
     queue.split(job, message, "analysis.measuring.measure_part", parts)
     return True
 
 
-def measure_part(job: Job, ids: list[int], blocks: list[str], recipe: Recipe) -> None:
-    measure(Drawing.objects.filter(pk__in=ids), blocks, recipe)
-
-
-def measure(drawings: DrawingQuerySet, blocks: Sequence[str], recipe: Recipe) -> None:
+def measure_part(job: Job, ids: list[int], blocks: list[str], recipe: Recipe, model: str) -> None:
     """Measure and store what a few drawings lack. Call this only in a child process."""
     from limner.pixels.sheet import Sheet
 
+    _check_model(blocks, model)
+    drawings, variants = Drawing.objects.filter(pk__in=ids), {block: _variant(block, recipe) for block in blocks}
     lacking = {block: set(unmeasured(drawings, [block], recipe).values_list("id", flat=True)) for block in blocks}
     measurements = []
     for drawing in drawings.filter(pk__in=set().union(*lacking.values())):
@@ -94,7 +116,8 @@ def measure(drawings: DrawingQuerySet, blocks: Sequence[str], recipe: Recipe) ->
         for block in (MEASURED[name] for name in blocks if drawing.pk in lacking[name]):
             values = dict(block.measure(sheet)) if sheet and block.measure else {}
             made = {"version": block.version, "edit_stamp": drawing.edit_stamp, "values": values, "error": error}
-            measurements.append(Measurement(drawing=drawing, block=block.name, recipe=recipe, **made))
+            measurements.append(Measurement(drawing=drawing, block=block.name, recipe=variants[block.name], **made))
+    _check_model(blocks, model)
     with transaction.atomic():
         not_erased = set(drawings.values_list("id", flat=True))
         Measurement.objects.bulk_create(
@@ -107,14 +130,17 @@ def measure(drawings: DrawingQuerySet, blocks: Sequence[str], recipe: Recipe) ->
 
 def request_measuring(study: Study, blocks: Iterable[str], recipe: Recipe) -> Job | None:
     """The job that someone must wait for before these blocks can be read, or None when they are ready."""
-    wanted = [name for name in MEASURED if name in set(blocks)]
-    if not unmeasured(Drawing.objects.filter(study=study).in_analysis(), wanted, recipe).exists():
+    asked = set(blocks)
+    wanted = [name for name in MEASURED if name in asked]
+    drawings = Drawing.objects.filter(study=study).in_analysis()
+    if not unmeasured(drawings, wanted, recipe).exists():
         return None
+    work: dict[str, Any] = {"blocks": wanted, "recipe": recipe, "model": _model_of(wanted)}
     awaited = _measuring_jobs(study).filter(status__in=Job.UNFINISHED, priority=Job.Priority.AWAITED)
     for job in awaited:
-        if job.arguments == {"blocks": wanted, "recipe": recipe}:
+        if job.arguments == work:
             return job
-    return queue.enqueue(study, "Measuring the drawings", _MEASURE_STUDY, blocks=wanted, recipe=recipe)
+    return queue.enqueue(study, "Measuring the drawings", _MEASURE_STUDY, **work)
 
 
 def measure_when_quiet(study: Study) -> None:
@@ -124,7 +150,8 @@ def measure_when_quiet(study: Study) -> None:
         queue.enqueue(study, "Measuring new drawings", _MEASURE_STUDY, blocks=EVERYDAY, recipe=DEFAULT_RECIPE, **when)
 
 
-def measure_study(job: Job, blocks: list[str], recipe: Recipe) -> None:
+def measure_study(job: Job, blocks: list[str], recipe: Recipe, model: str = "") -> None:
+    _check_model(blocks, model)
     measure_first(job, Drawing.objects.filter(study=job.study_id).in_analysis(), blocks, recipe)
 
 

@@ -29,6 +29,8 @@ OUTSIDE_FILTER = "Outside the filter"
 def launch(access: Access, body: Any) -> Run:
     """Check the body of `POST runs/` and queue the run."""
     settings = RunSettings.parse(body)
+    for block in settings.blocks:
+        BLOCKS[block].require()
     chosen_drawings(access.study, settings)
     if not marked.scheme_of(access.study, settings.subject).subjects and {"position", "figure"} & set(settings.blocks):
         raise InputError("No item of the codebook marks the main figure. Choose a box item to use.", "subject")
@@ -50,7 +52,9 @@ def compute(job: Job) -> None:
     run, study = job.run, job.study
     settings = RunSettings.parse(run.settings)
     chosen = chosen_drawings(study, settings)
-    if measuring.measure_first(job, chosen, list(settings.blocks), settings.recipe):
+    # Clusters found by the slow blocks are described in everyday terms, which are usually stored already.
+    described = measuring.EVERYDAY if any(BLOCKS[name].on_request for name in settings.blocks) else ()
+    if measuring.measure_first(job, chosen, [*settings.blocks, *described], settings.recipe):
         return
     job.report(0, "Reading the features")
     Run.objects.filter(pk=run.pk).update(drawings_changed=False, fingerprint=fingerprint(run))
@@ -85,7 +89,7 @@ def read_inputs(study: Study, settings: RunSettings) -> tuple[Inputs, dict[int, 
 def fingerprint(run: Run) -> str:
     """Changes when a method, the age groups, or the annotations and codebook that the run uses do."""
     blocks = [BLOCKS[name] for name in sorted(run.settings["blocks"]) if name in BLOCKS]
-    inputs: list[Any] = [[(block.name, block.version) for block in blocks], run.study.age_boundaries]
+    inputs: list[Any] = [[(block.name, block.version, block.model()) for block in blocks], run.study.age_boundaries]
     if any(block.name in marked.MARK_BLOCKS for block in blocks):
         submitted = Annotation.objects.filter(task__study=run.study).submitted()
         inputs += [marked.scheme_of(run.study), submitted.aggregate(Count("id"), Max("last_submitted"))]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from limner import complexity
+from limner import complexity, embedding
 from limner.errors import InputError
 
 if TYPE_CHECKING:
@@ -74,6 +74,14 @@ class Block:
     """Raised whenever the method changes, so that stored values are computed again."""
     on_request: bool = False
     """Slow to measure, with hundreds of columns. It reads uncorrected pixels, so it is the same by either recipe."""
+    model: Callable[[], str] = lambda: ""
+    """A short tag for the model that would measure the block now, where the user can choose one."""
+    unavailable: Callable[[], str | None] = lambda: None
+    """Why this installation cannot measure the block, and what to do about it."""
+
+    def require(self) -> None:
+        if reason := self.unavailable():
+            raise InputError(reason, "blocks")
 
     def columns_in(self, available: Iterable[str]) -> tuple[str, ...]:
         return self.columns or tuple(column for column in available if column.startswith(f"{self.name}_"))
@@ -160,6 +168,17 @@ BLOCKS = {
             missing="not measured",
             on_request=True,
         ),
+        Block(
+            name="embedding",
+            label="Embedding",
+            description="Subject and style, as a pretrained network sees them. Its numbers mean nothing one by one.",
+            geometry="euclidean",
+            measure=lambda sheet: embedding.embedding(sheet.image),
+            missing="not measured, or measured by another model",
+            on_request=True,
+            model=embedding.model_tag,
+            unavailable=embedding.unavailable,
+        ),
     )
 }
 DEFAULT_BLOCKS = ("colour", "gravity", "entropy")
@@ -172,7 +191,8 @@ def block_named(name: str) -> Block:
 
 
 def pixel_measure(name: str) -> "Callable[[Sheet], Values]":
-    """How a block is computed from pixels. A block that comes from marks is refused."""
+    """How a block is computed from pixels. A block that comes from marks, or is unavailable, is refused."""
+    block_named(name).require()
     measure = block_named(name).measure
     if measure is None:
         choices = ", ".join(block.name for block in BLOCKS.values() if block.measure)

@@ -7,6 +7,7 @@ from limner.blocks import BLOCKS
 from limner.clustering import Clustering, RunSettings
 from limner.clustering.effort import RESAMPLE_SIZE, RESAMPLES, RESTART_SAMPLE, SILHOUETTE_SAMPLE, restarts_for
 from limner.clustering.result import DISTINCT
+from limner.embedding import model_named_by
 
 CITATION = (
     "Cocco, C., & Ceré, R. (2023). Computer vision and mathematical methods used to analyse children’s drawings of "
@@ -65,6 +66,7 @@ def methods_paragraph(result: Clustering) -> str:
         + ("as published." if settings.recipe == "published" else "with Limner’s corrected recipe."),
         *_sample(result),
         *_measurement(settings),
+        *_slow_blocks(result),
         *_dissimilarity(settings),
         _k_means(result),
         _number(result),
@@ -106,7 +108,7 @@ def _values(wanted: object) -> str:
 
 
 def _measurement(settings: RunSettings) -> Iterable[str]:
-    if not any(BLOCKS[name].measure for name in settings.blocks):
+    if not any(BLOCKS[name].measure and not BLOCKS[name].on_request for name in settings.blocks):
         return
     if settings.recipe == "published":
         yield "Images were measured as scanned; a pixel counted as marked when S > 0.05 and V < 0.95."
@@ -117,6 +119,19 @@ def _measurement(settings: RunSettings) -> Iterable[str]:
     if "colour" in settings.blocks:
         which = "all ten colours" if settings.recipe == "published" else "the nine colours other than white"
         yield f"Colour counts were taken as shares of {which}."
+
+
+def _slow_blocks(result: Clustering) -> Iterable[str]:
+    if "complexity" in result.settings.blocks:
+        yield (
+            "Complexity was measured on uncorrected images of 128 × 128 pixels, by Limner’s reconstruction of the "
+            "246 metrics of Castro et al. (2014)."
+        )
+    if model := model_named_by(result.features):
+        yield (
+            "Each whole, uncorrected image was embedded as the unit-length class token of DINOv2 (Oquab et al., 2024), "
+            f"using {model}."
+        )
 
 
 def _dissimilarity(settings: RunSettings) -> Iterable[str]:
