@@ -46,6 +46,8 @@ INSTALLED_APPS = [
     "project",
     "frontend",
     "exchange",
+    "experiments",
+    "learning",
     "analysis",
     "annotation",
     "drawings",

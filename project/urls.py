@@ -4,7 +4,8 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 import studies.api.urls
 
-study_api = [path("", include(f"{app}.api.urls")) for app in ("drawings", "annotation", "analysis", "exchange")]
+study_apps = ("drawings", "annotation", "analysis", "learning", "experiments", "exchange")
+study_api = [path("", include(f"{app}.api.urls")) for app in study_apps]
 api = [
     *studies.api.urls.urlpatterns,
     path("studies/<slug:slug>/", include(study_api)),
