@@ -29,6 +29,9 @@ class RunQuerySet(models.QuerySet["Run"]):
     def visible_to(self, access: Access) -> Self:
         return self.filter(study=access.study).select_related("job") if access.can_read_results else self.none()
 
+    def finished(self) -> Self:
+        return self.filter(job__status=Job.Status.DONE)
+
 
 class Run(models.Model):
     """One analysis. Its job says how far it is, and its snapshot keeps later edits from changing the result."""

@@ -8,7 +8,7 @@ from limner.report.files import points_table
 
 
 def points(view: View) -> dict[str, list[Any]]:
-    inputs, result = view.snapshot.inputs, view.result.without(view.result.rows[~view.selected].tolist())
+    inputs, result = view.snapshot.inputs, view.result.only(view.selected)
     rows, names = result.rows.tolist(), inputs.table.drawings
     if view.access.is_lead:
         files = list(view.access.study.drawings.fronts().values_list("id", "file_name", "page"))
@@ -17,7 +17,7 @@ def points(view: View) -> dict[str, list[Any]]:
     table = points_table(result, names, view.clusters)
     return {
         **table,
-        **({"cluster name": [view.cluster_name(label) for label in table["cluster"]]} if view.names else {}),
+        **({"cluster name": [view.names.get(label) for label in table["cluster"]]} if view.names else {}),
         "id": inputs.ids[rows].tolist(),
         "code": [inputs.table.drawings[row] for row in rows],
         **{key: [inputs.variables[key][row] for row in rows] for key in view.variables},

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analysis import marked
 from annotation.models import Annotation, Item
-from limner.blocks import BLOCKS, DEFAULT_BLOCKS, Block
+from limner.blocks import BLOCKS, DEFAULT_BLOCKS
 from studies.models import Study
 
 
@@ -15,19 +15,6 @@ class Preset:
     blocks: tuple[str, ...]
     ready: bool
     """False while it needs annotations and the study has none."""
-
-
-def offered_blocks(study: Study) -> list[Block]:
-    """Where main figures are marked, their own parts come before the whole sheet's."""
-    order = list(BLOCKS)
-    if not marks_main_figures(study):
-        order.remove("figure")
-        order.insert(order.index("anthropomorphism") + 1, "figure")
-    return [BLOCKS[name] for name in order]
-
-
-def marks_main_figures(study: Study) -> bool:
-    return study.items.filter(role=Item.Role.SUBJECT).exists()
 
 
 def presets_for(study: Study) -> list[Preset]:
@@ -43,7 +30,7 @@ def presets_for(study: Study) -> list[Preset]:
         ("Position with gravity", "The main figure’s place, and the whole drawing’s.", ("position", "gravity")),
         ("All five", "The chapter’s five blocks, weighted equally.", (*DEFAULT_BLOCKS, "position", "anthropomorphism")),
     ]
-    lacking = set() if marks_main_figures(study) else {"figure", "position"}
+    lacking = set() if study.items.filter(role=Item.Role.SUBJECT).exists() else {"figure", "position"}
     return [
         Preset(name, description, blocks, annotated or set(blocks).isdisjoint(marked.MARK_BLOCKS))
         for name, description, blocks in listed

@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from analysis.measuring import measure_when_quiet
 from analysis.models import Run
-from analysis.snapshots import Snapshot
+from analysis.snapshots import Snapshot, forget_loaded
 from drawings.models import Drawing
 from drawings.signals import drawing_erased, drawings_changed
 from studies.models import Study
@@ -20,7 +20,10 @@ def refresh(study: Study, **_: Any) -> None:
 
 @receiver(drawing_erased)
 def forget(drawing: Drawing, **_: Any) -> None:
-    for run in Run.objects.filter(study=drawing.study_id, kind="cluster", stored_snapshot__isnull=False):
+    runs = Run.objects.filter(study=drawing.study_id, kind="cluster", stored_snapshot__isnull=False)
+    # Locked, or one of two erasures at once would write the other's drawing back.
+    for run in runs.select_for_update(of=["self"]):
         snapshot = Snapshot.of(run)
         if drawing.pk in snapshot.inputs.ids:
             snapshot.without([drawing.pk]).save(run)
+    forget_loaded()

@@ -1,6 +1,8 @@
 """Launching a clustering run, and the job that computes it."""
 
 import hashlib
+import json
+import re
 from importlib.metadata import version
 from typing import Any
 
@@ -17,23 +19,20 @@ from drawings.models import Drawing, DrawingQuerySet
 from drawings.variables import filter_drawings, read_variables, variables_for
 from limner.blocks import BLOCKS
 from limner.clustering import RunSettings, cluster
+from limner.clustering.settings import LONGEST_NAME
 from limner.errors import InputError
 from studies.access import Access
 from studies.jobs import queue
 from studies.models import Job, Study
 
 OUTSIDE_FILTER = "Outside the filter"
+SUBSET = " (subset)"
 
 
 @transaction.atomic
 def launch(access: Access, body: Any) -> Run:
     """Check the body of `POST runs/` and queue the run."""
-    settings = RunSettings.parse(body)
-    for block in settings.blocks:
-        BLOCKS[block].require()
-    chosen_drawings(access.study, settings)
-    if not marked.scheme_of(access.study, settings.subject).subjects and {"position", "figure"} & set(settings.blocks):
-        raise InputError("No item of the codebook marks the main figure. Choose a box item to use.", "subject")
+    settings = checked_settings(access.study, body)
     name = settings.name or ", ".join(BLOCKS[block].label.lower() for block in settings.blocks).capitalize()
     return access.study.runs.create(
         job=queue.enqueue(access.study, name, "analysis.runs.compute"),
@@ -42,6 +41,55 @@ def launch(access: Access, body: Any) -> Run:
         software=version("limner"),
         launched_by=access.user.username if access.user else "",
     )
+
+
+def checked_settings(study: Study, body: Any) -> RunSettings:
+    # PostgreSQL cannot store a NUL, and a lone surrogate cannot be encoded.
+    if re.search("[\0\ud800-\udfff]", json.dumps(body, ensure_ascii=False, default=str).replace("\\u0000", "\0")):
+        raise InputError("The settings hold a character that is not text.")
+    settings = RunSettings.parse(body)
+    for block in settings.blocks:
+        BLOCKS[block].require()
+    chosen_drawings(study, settings)
+    if not marked.scheme_of(study, settings.subject).subjects and {"position", "figure"} & set(settings.blocks):
+        raise InputError("No item of the codebook marks the main figure. Choose a box item to use.", "subject")
+    return settings
+
+
+def launch_again(access: Access, run: Run, narrower: dict[str, list[Any]]) -> Run:
+    """The same settings on the drawings as they are now, with any further filter."""
+    if not all(narrower.values()):
+        raise InputError("No drawing passes these filters.")
+    name = f"{run.name.removesuffix(SUBSET)[: LONGEST_NAME - len(SUBSET)]}{SUBSET}" if narrower else run.name
+    return launch(access, run.settings | {"name": name, "filter": run.settings["filter"] | narrower})
+
+
+def filter_for(access: Access, conditions: dict[str, Any]) -> dict[str, Any]:
+    """A run's filter as this member may see it. A viewer learns only that some closed variable was used."""
+    known = {variable.key for variable in variables_for(access)} if conditions and not access.is_lead else conditions
+    shown = {key: values for key, values in conditions.items() if key in known}
+    return shown if len(shown) == len(conditions) else shown | {"another variable": []}
+
+
+def error_for(access: Access, run: Run) -> str:
+    """The reason can quote variables that are closed to viewers."""
+    return run.job.error if access.is_lead or not run.job.error else "The study’s leads can see why it failed."
+
+
+@transaction.atomic
+def rename(run: Run, name: str) -> None:
+    run.name = run.job.label = name
+    run.save(update_fields=["name"])
+    run.job.save(update_fields=["label"])
+
+
+@transaction.atomic
+def name_cluster(run: Run, clusters: int, label: int, name: str) -> None:
+    """An empty name takes it away. Each number of clusters has names of its own."""
+    run = Run.objects.select_for_update().get(pk=run.pk)
+    names = run.names_of_clusters(clusters) | {label: name}
+    run.cluster_names[str(clusters)] = {str(number): given for number, given in names.items() if given}
+    run.save(update_fields=["cluster_names"])
 
 
 def chosen_drawings(study: Study, settings: RunSettings) -> DrawingQuerySet:

@@ -60,6 +60,7 @@ class Snapshot:
     result: Clustering
     """Its `rows` and `left_out` are rows of the inputs."""
     _levels: dict[str, Levels] = field(default_factory=dict)
+    _typicality: dict[int, np.ndarray] = field(default_factory=dict)
 
     @staticmethod
     def of(run: Run) -> "Snapshot":
@@ -72,10 +73,37 @@ class Snapshot:
         return self.inputs.ids[self.result.rows]
 
     def levels(self, key: str) -> Levels:
+        """Of a variable or a feature. No variable is named like a feature."""
         if key not in self._levels:
-            values = self.inputs.variables[key]
-            self._levels[key] = levels_of(key, [values[row] for row in self.result.rows.tolist()])
+            if key in self.inputs.variables:
+                values = self.inputs.variables[key]
+                self._levels[key] = levels_of(key, [values[row] for row in self.result.rows.tolist()])
+            else:
+                numbers = [None if value != value else value for value in self._feature(key).tolist()]
+                self._levels[key] = levels_of(
+                    key, numbers, ("{:.1%}" if key.startswith("colour_") else "{:.3g}").format
+                )
         return self._levels[key]
+
+    @cached_property
+    def features(self) -> list[str]:
+        """Those that some drawing in the run has."""
+        columns, rows = self.inputs.table.columns, self.result.rows
+        unused = "colour_white" if self.result.settings.recipe == "corrected" else ""
+        return [name for name in columns if name != unused and not np.isnan(columns[name][rows]).all()]
+
+    def _feature(self, name: str) -> np.ndarray:
+        """Colours are shares, as in a run."""
+        columns, rows = self.inputs.table.columns, self.result.rows
+        if not name.startswith("colour_"):
+            return columns[name][rows]
+        total = np.sum([columns[other][rows] for other in self.features if other.startswith("colour_")], axis=0)
+        return columns[name][rows] / np.where(total > 0, total, np.nan)
+
+    def typicality_ranks(self, clusters: int) -> np.ndarray:
+        if clusters not in self._typicality:
+            self._typicality[clusters] = self.result.typicality_ranks(clusters)
+        return self._typicality[clusters]
 
     def without(self, drawing_ids: Collection[int]) -> "Snapshot":
         rows = np.flatnonzero(np.isin(self.inputs.ids, list(drawing_ids))).tolist()
@@ -85,7 +113,11 @@ class Snapshot:
         StoredSnapshot(run=run, inputs=self.inputs.to_bytes(), result=self.result.to_bytes()).save()
         run.summary, run.snapshot_stamp = self.result.summary(), uuid4()
         run.save(update_fields=["summary", "snapshot_stamp"])
-        _load.cache_clear()
+        forget_loaded()
+
+
+def forget_loaded() -> None:
+    _load.cache_clear()
 
 
 @lru_cache(maxsize=3)

@@ -1,9 +1,9 @@
-"""Runs: launching, following and downloading them."""
+"""Runs: launching, following, renaming and deleting them."""
+
+from typing import Any
 
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.exceptions import APIException
@@ -13,16 +13,17 @@ from rest_framework.response import Response
 from analysis import runs
 from analysis.explorer.view import PARAMETERS, View
 from analysis.models import Run
-from analysis.points import points
+from analysis.preview import preview
 from limner.blocks import BLOCKS
+from limner.clustering.settings import LONGEST_NAME
 from limner.recipes import RECIPES
-from limner.tables import csv_chunks
 from studies.access import READERS
-from studies.api.base import StudyView, download
+from studies.api.base import StudyView
 from studies.jobs import queue
 from studies.models import Job
 
 VIEW_PARAMETERS = [OpenApiParameter(name, description=meaning) for name, meaning in PARAMETERS.items()]
+CLUSTERS = OpenApiParameter("clusters", int, description=PARAMETERS["clusters"])
 
 
 class NotFinished(APIException):
@@ -41,21 +42,47 @@ class LaunchSerializer(serializers.Serializer):
     seed = serializers.IntegerField(min_value=0, required=False)
     filter = serializers.DictField(required=False, help_text="Variables, each with a value or a list of values.")
     subject = serializers.CharField(required=False, help_text="The code of a box item to take as the main figure.")
-    name = serializers.CharField(required=False, max_length=200)
+    name = serializers.CharField(required=False, max_length=LONGEST_NAME)
+
+
+class BlockPreviewSerializer(serializers.Serializer):
+    block = serializers.CharField()
+    remaining = serializers.IntegerField(help_text="With the filter and this block alone.")
+    left_out = serializers.DictField(child=serializers.IntegerField(), help_text="Drawings by reason.")
+
+
+class RunPreviewSerializer(serializers.Serializer):
+    drawings = serializers.IntegerField(help_text="In the study.")
+    excluded = serializers.IntegerField(help_text="By a lead.")
+    outside_filter = serializers.IntegerField()
+    blocks = BlockPreviewSerializer(many=True)
+    remaining = serializers.IntegerField(help_text="With the filter and every block.")
+    unmeasured = serializers.IntegerField(help_text="Of those remaining. Some may turn out to be blank.")
+
+
+class RunNameSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=LONGEST_NAME)
 
 
 class RunSerializer(serializers.ModelSerializer):
     status = serializers.CharField(source="job.public_status", help_text="queued, running, done, failed or cancelled")
     progress = serializers.FloatField(source="job.progress")
-    message = serializers.CharField(source="job.message")
-    error = serializers.CharField(source="job.error")
+    message = serializers.CharField(source="job.message", allow_blank=True)
+    error = serializers.CharField(source="job.error", allow_blank=True)
 
     class Meta:
         model = Run
         fields = [
             *("id", "kind", "name", "status", "progress", "message", "error"),
-            *("settings", "software", "created", "summary"),
+            *("settings", "software", "created", "summary", "cluster_names"),
         ]
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        access = self.context["access"]
+        shown = super().to_representation(run) | {"error": runs.error_for(access, run)}
+        shown["settings"] = run.settings | {"filter": runs.filter_for(access, run.settings["filter"])}
+        shown["summary"] = run.summary and run.summary | {"settings": shown["settings"]}
+        return shown
 
 
 class RunDetailSerializer(RunSerializer):
@@ -76,11 +103,17 @@ class RunView(StudyView):
     def get_queryset(self) -> QuerySet[Run]:
         return Run.objects.visible_to(self.access)
 
-    def view(self) -> View:
+    def finished_run(self) -> Run:
         run = self.get_object()
         if run.job.status != Job.Status.DONE:
             raise NotFinished
-        return View(self.access, run, self.request.query_params)
+        return run
+
+    def view(self) -> View:
+        return View(self.access, self.finished_run(), self.request.query_params)
+
+    def whole_view(self) -> View:
+        return View.whole(self.access, self.finished_run(), self.request.query_params.get("clusters", ""))
 
 
 class RunList(mixins.ListModelMixin, RunView):
@@ -92,12 +125,26 @@ class RunList(mixins.ListModelMixin, RunView):
     @extend_schema(request=LaunchSerializer, responses={202: RunSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Launch a run. It first computes any features that are missing."""
-        return Response(RunSerializer(runs.launch(self.access, request.data)).data, status=202)
+        return Response(self.get_serializer(runs.launch(self.access, request.data)).data, status=202)
+
+
+class RunPreview(RunView):
+    @extend_schema(request=LaunchSerializer, responses=RunPreviewSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """How many drawings a run with these settings would have, and why others would drop out."""
+        return Response(preview(self.access.study, request.data))
 
 
 class RunDetail(RunView):
     def get(self, request: Request, slug: str, pk: int) -> Response:
         return Response(self.get_serializer(self.get_object()).data)
+
+    @extend_schema(request=RunNameSerializer)
+    def patch(self, request: Request, slug: str, pk: int) -> Response:
+        """Rename the run."""
+        run = self.get_object()
+        runs.rename(run, self.parsed(RunNameSerializer)["name"])
+        return Response(self.get_serializer(run).data)
 
     def delete(self, request: Request, slug: str, pk: int) -> Response:
         runs.delete_run(self.get_object())
@@ -111,18 +158,20 @@ class RunCancel(RunView):
         return Response(self.get_serializer(self.get_object()).data)
 
 
-class RunPoints(RunView):
-    @extend_schema(parameters=VIEW_PARAMETERS, responses={(200, "text/csv"): OpenApiTypes.STR})
-    def get(self, request: Request, slug: str, pk: int) -> StreamingHttpResponse:
-        """A row per drawing: its name, cluster, coordinates and variables."""
-        table = points(self.view())
-        rows = zip(*table.values(), strict=True)
-        return download(csv_chunks(list(table), rows), "points.csv", "text/csv; charset=utf-8")
+class RunAgain(RunView):
+    serializer_class = RunSerializer
+
+    @extend_schema(request=None, responses={202: RunSerializer})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Launch the same settings on the drawings as they are now. Variables in the query narrow the filter."""
+        view = self.view()
+        return Response(self.get_serializer(runs.launch_again(self.access, view.run, view.filter())).data, status=202)
 
 
 urlpatterns = [
     path("runs/", RunList.as_view(), name="runs"),
     path("runs/<int:pk>/", RunDetail.as_view(), name="run"),
     path("runs/<int:pk>/cancel/", RunCancel.as_view(), name="run-cancel"),
-    path("runs/<int:pk>/points.csv", RunPoints.as_view(), name="run-points"),
+    path("runs/<int:pk>/rerun/", RunAgain.as_view(), name="run-again"),
+    path("runs/preview/", RunPreview.as_view(), name="run-preview"),
 ]

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from analysis.explorer.view import View
-from drawings.variables import STANDARD, UNKNOWN
+from drawings.variables import STANDARD
+from limner.blocks import column_label
 from limner.figures import Figure, map_figure
 
 MOST_LEVELS = 1000
@@ -25,23 +26,31 @@ def map_of(view: View) -> dict[str, Any]:
 
 
 def _figure(view: View) -> Figure:
-    figure = map_figure(view.result, view.clusters, axes=view.axes, shown=view.shown, names=view.names)
-    for label, trace in enumerate(figure["data"], 1):
-        trace["customdata"] = view.snapshot.inputs.ids[trace["customdata"]].tolist()
-        trace["meta"] = {"name": view.cluster_name(label), "cluster": label}
-    return figure
+    colouring = None
+    if key := view.query.get("colour-by"):
+        view.choice("colour-by", [*view.variables, *view.snapshot.features], "")
+        colouring = view.snapshot.levels(key).colouring(view.variables.get(key) or column_label(key))
+    return map_figure(
+        view.result,
+        view.clusters,
+        axes=view.axes,
+        shown=view.shown,
+        selected=view.selected,
+        names=view.names,
+        colouring=colouring,
+        ids=view.snapshot.ids,
+    )
 
 
 def _filter(view: View, key: str) -> dict[str, Any]:
     """Each count is what ticking that value alone would show, given the other filters."""
     levels = view.snapshot.levels(key)
     counts, chosen = levels.counts(view.shown_but_for(key)), view.conditions.get(key, [])
-    sizes = np.bincount(levels.codes, minlength=len(counts))
-    listed = np.sort(np.argsort(-sizes, kind="stable")[:MOST_LEVELS])
+    listed = np.sort(np.argsort(-levels.sizes, kind="stable")[:MOST_LEVELS])
     values = [
         {"value": levels.tokens[code], "label": levels.labels[code], "count": counts[code]}
         for code in listed.tolist()
-        if sizes[code] or UNKNOWN in chosen
+        if levels.sizes[code]
     ]
     # An address can name a value that is not listed, and it must be possible to untick it.
     for token in sorted(set(chosen) - {value["value"] for value in values}):

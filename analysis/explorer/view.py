@@ -1,16 +1,20 @@
 """Which of a run's drawings someone is looking at, and how. An address holds all of it."""
 
+import re
 from collections.abc import Collection
 from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 from django.http import QueryDict
 
 from analysis.models import Run
 from analysis.snapshots import Snapshot
-from drawings.variables import conditions_in, filter_drawings, variables_for
+from drawings.variables import UNKNOWN, conditions_in, filter_drawings, in_order, variables_for
 from limner.errors import InputError
-from limner.figures.map import _stack_heights
+from limner.figures.map import map_places
+from limner.figures.style import cluster_title
 from studies.access import Access
 
 NEIGHBOURS = 12
@@ -23,6 +27,7 @@ PARAMETERS = {
     "cluster": "Select this cluster.",
     "in-lasso": "Select the drawings inside a polygon on those axes: x,y,x,y,…",
     "near-to": f"Select the drawing with this id and its {NEIGHBOURS} nearest neighbours.",
+    "also-in": "Select the drawings that are in a cluster of another run: its id, number of clusters and cluster.",
     "colour-by": "A variable or a feature to colour the map by, instead of the clusters.",
     "more-filters": "Variables to count drawings by, besides the standard ones. Separate them with commas.",
     "sort-by": "The gallery's order: typical (the default), unusual, x or y.",
@@ -41,11 +46,16 @@ class View:
         self.variables = {v.key: v.label for v in variables_for(access) if v.key in self.snapshot.inputs.variables}
         self.conditions = conditions_in(query, ignore=(*PARAMETERS, "page", "page_size"))
         self.passing = {key: self.passes(key, tokens) for key, tokens in self.conditions.items()}
-        self.clusters = self._number("clusters", self.result.stability, self.result.clusters)
+        self.clusters = self._number("clusters", self.result.offered, self.result.clusters)
         self.labels = self.result.partitions[self.clusters]
         self.names = run.names_of_clusters(self.clusters)
         axes = range(1, max(len(self.result.eigenvalues), 2) + 1)
         self.axes = self._number("x", axes, 1) - 1, self._number("y", axes, 2) - 1
+
+    @classmethod
+    def whole(cls, access: Access, run: Run, clusters: str = "") -> "View":
+        """All the run's drawings, in this number of clusters or in the run's own."""
+        return cls(access, run, QueryDict(urlencode({"clusters": clusters})))
 
     def choice(self, parameter: str, choices: Collection[str], default: str) -> str:
         value = self.query.get(parameter) or default
@@ -78,10 +88,6 @@ class View:
     def shown(self) -> np.ndarray:
         return self.shown_but_for("")
 
-    @property
-    def has_selection(self) -> bool:
-        return any(self.query.get(parameter) for parameter in ("cluster", "in-lasso", "near-to"))
-
     @cached_property
     def selected(self) -> np.ndarray:
         """The drawings that the gallery, the charts and the downloads are about."""
@@ -90,6 +96,8 @@ class View:
             selected &= self.labels == label
         if lasso := self.query.get("in-lasso"):
             selected &= _inside(_corners(lasso), *map_places(self.result, self.axes))
+        if elsewhere := self.query.get("also-in"):
+            selected &= np.isin(self.snapshot.ids, self._members_of(elsewhere))
         if self.distances is not None:
             candidates = np.flatnonzero(selected)
             selected[candidates[np.argsort(self.distances[candidates], kind="stable")[NEIGHBOURS + 1 :]]] = False
@@ -107,8 +115,25 @@ class View:
         distances[found[0]] = -1
         return distances
 
+    def _members_of(self, elsewhere: str) -> np.ndarray:
+        if found := re.fullmatch(r"([0-9]{1,15}),([0-9]{1,3}),([0-9]{1,3})", elsewhere):
+            pk, clusters, label = map(int, found.groups())
+            other = Run.objects.visible_to(self.access).finished().filter(pk=pk).first()
+            if other and clusters in (snapshot := Snapshot.of(other)).result.partitions:
+                return snapshot.ids[snapshot.result.partitions[clusters] == label]
+        raise InputError("The other run has been deleted, or has no such cluster.", "also-in")
+
     def cluster_name(self, label: int) -> str:
-        return self.names.get(label) or f"Cluster {label}"
+        return cluster_title(label, self.names)
+
+    def filter(self) -> dict[str, list[Any]]:
+        """The view's filters as a run's settings give them: the values that pass, among those in this run."""
+        wanted = {}
+        for key, passing in self.passing.items():
+            values = self.snapshot.inputs.variables[key]
+            present = in_order(key, (values[row] for row in self.result.rows[passing].tolist()))
+            wanted[key] = [UNKNOWN if value is None else value for value in present]
+        return wanted
 
 
 def _corners(text: str) -> np.ndarray:
@@ -125,9 +150,3 @@ def _inside(corners: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     from skimage.measure import points_in_poly
 
     return points_in_poly(np.column_stack([x, y]), corners)
-
-
-def map_places(result, axes):  # type: ignore[no-untyped-def]
-    flat = len(result.eigenvalues) == 1
-    x = result.coordinates[:, 0 if flat else axes[0]]
-    return x, _stack_heights(x) if flat else result.coordinates[:, axes[1]]

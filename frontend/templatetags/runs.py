@@ -1,7 +1,5 @@
 """What other pages show of runs."""
 
-from typing import Any
-
 from django import template
 
 from analysis.models import Run
@@ -18,5 +16,11 @@ def run_presets(access: Access) -> list[Preset]:
 
 
 @register.simple_tag
-def recent_runs(access: Access) -> Any:
-    return Run.objects.visible_to(access)[:RECENT]
+def recent_runs(access: Access) -> list[Run]:
+    return list(Run.objects.visible_to(access)[:RECENT])
+
+
+@register.simple_tag
+def finished_runs(access: Access, first: str) -> list[Run]:
+    """The latest first, apart from the one whose id is `first`."""
+    return sorted(Run.objects.visible_to(access).finished().defer("summary"), key=lambda run: str(run.pk) != first)

@@ -1,6 +1,6 @@
 """The form that launches a run."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
@@ -10,18 +10,20 @@ from django.views.decorators.http import require_POST
 
 from analysis import runs
 from analysis.models import Run
-from analysis.presets import offered_blocks, presets_for
+from analysis.presets import presets_for
+from analysis.preview import preview
 from annotation.models import Item
-from drawings.models import Drawing
-from drawings.variables import STANDARD, UNKNOWN, expression, in_order, value_label, variables_for
+from drawings.models import Drawing, Variable
+from drawings.variables import AGE, expression, in_order, value_label, variables_for
 from frontend.pages import errors_into, study_page
-from limner.blocks import DEFAULT_BLOCKS
+from limner.blocks import BLOCKS, DEFAULT_BLOCKS
 from limner.clustering import RunSettings
+from limner.clustering.selection import FEWEST_DRAWINGS
 from limner.clustering.settings import DEFAULT_THETA, LARGEST_SEED, LONGEST_NAME, MOST_CLUSTERS
 from limner.errors import InputError
 from studies.access import LEADS, Access
 
-MOST_CHOICES = 60
+MOST_CHOICES = 100
 PLAIN_SETTINGS = ("name", "recipe", "subject", "clusters", "max_clusters", "seed")
 
 
@@ -48,25 +50,20 @@ class LaunchForm(forms.Form):
     def __init__(self, access: Access, start: dict[str, Any], data: Any = None) -> None:
         """`start` holds the settings that the form opens with."""
         super().__init__(data, initial={**{key: start[key] for key in PLAIN_SETTINGS}, "blocks": list(start["blocks"])})
-        self.offered = offered_blocks(access.study)
         boxes = access.study.items.filter(kind=Item.Kind.BOX).values_list("code", "name")
-        self.fields["subject"].choices = [("", "As the codebook says"), *boxes]  # type: ignore[attr-defined]
-        self.fields["blocks"].choices = [(block.name, block.label) for block in self.offered]  # type: ignore[attr-defined]
-        for block in self.offered:
+        cast(forms.ChoiceField, self.fields["subject"]).choices = [("", "As the codebook says"), *boxes]
+        cast(forms.ChoiceField, self.fields["blocks"]).choices = [
+            (block.name, block.label) for block in BLOCKS.values()
+        ]
+        for block in BLOCKS.values():
             self._add_number(f"weight-{block.name}", f"Weight of {block.label}", start["blocks"].get(block.name, 1))
             if block.geometry == "chi-square":
                 label = f"{block.label}: weight of rare values (θ)"
                 self._add_number(f"theta-{block.name}", label, start["theta"].get(block.name, DEFAULT_THETA))
-        drawings = Drawing.objects.filter(study=access.study).in_analysis().order_by()
         for variable in variables_for(access):
             given = start["filter"].get(variable.key, [])
-            chosen = [UNKNOWN if v is None else str(v) for v in (given if isinstance(given, list) else [given])]
-            choices = {}
-            if variable.type == variable.Type.CATEGORY or (variable.pk and variable.type == variable.Type.NUMBER):
-                values = drawings.values_list(expression(access.study, variable), flat=True).distinct()
-                found = in_order(variable.key, values[: MOST_CHOICES + 1] if variable.pk else values)
-                if 1 < len(found) <= MOST_CHOICES or any(variable.key == v.key for v in STANDARD) and len(found) > 1:
-                    choices = {value_label("", value): value_label(variable.key, value) for value in found}
+            chosen = [value_label("", value) for value in (given if isinstance(given, list) else [given])]
+            choices = filter_choices(access, variable)
             if choices := choices | {value: value for value in chosen if value not in choices}:
                 self.fields[f"only-{variable.key}"] = forms.MultipleChoiceField(
                     label=variable.label,
@@ -82,7 +79,7 @@ class LaunchForm(forms.Form):
 
     def block_rows(self) -> list[tuple[Any, ...]]:
         ticked = self["blocks"].value() or []
-        return [(block, block.name in ticked, self[f"weight-{block.name}"]) for block in self.offered]
+        return [(block, block.name in ticked, self[f"weight-{block.name}"]) for block in BLOCKS.values()]
 
     def thetas(self) -> list[forms.BoundField]:
         return [self[name] for name in self.fields if name.startswith("theta-")]
@@ -101,6 +98,16 @@ class LaunchForm(forms.Form):
         }
 
 
+def filter_choices(access: Access, variable: Variable) -> dict[str, str]:
+    """Labels by value, if the drawings differ in this variable and its values are few enough to tick."""
+    if variable is AGE or variable.type in (Variable.Type.TEXT, Variable.Type.DATE):
+        return {}
+    drawings = Drawing.objects.filter(study=access.study).in_analysis().order_by()
+    found = list(drawings.values_list(expression(access.study, variable), flat=True).distinct()[: MOST_CHOICES + 1])
+    listed = in_order(variable.key, found) if 1 < len(found) <= MOST_CHOICES else []
+    return {value_label("", value): value_label(variable.key, value) for value in listed}
+
+
 def starting_settings(request: HttpRequest, access: Access) -> dict[str, Any]:
     copied = request.GET.get("copy", "")
     if not copied.isdecimal():
@@ -117,6 +124,17 @@ def new_run(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 @require_POST
+def preview_run(request: HttpRequest, access: Access) -> HttpResponse:
+    """The part of the form that says how many drawings its settings leave."""
+    form, context = LaunchForm(access, starting_settings(request, access), request.POST), {}
+    if form.is_valid():
+        with errors_into(form):
+            found = preview(access.study, form.body())
+            context = found | {"blocks": [(BLOCKS[row["block"]].label, row) for row in found["blocks"]]}
+    return render(request, "runs/preview.html", context | {"form": form, "fewest": FEWEST_DRAWINGS})
+
+
+@require_POST
 def launch_preset(request: HttpRequest, access: Access) -> HttpResponse:
     name = request.POST.get("preset", "")
     blocks = next((preset.blocks for preset in presets_for(access.study) if preset.name == name), ())
@@ -129,5 +147,6 @@ def launch_preset(request: HttpRequest, access: Access) -> HttpResponse:
 
 urlpatterns = [
     study_page("runs/new/", new_run, "new-run", LEADS),
+    study_page("runs/new/preview/", preview_run, "preview-run", LEADS),
     study_page("runs/preset/", launch_preset, "launch-preset", LEADS),
 ]

@@ -17,6 +17,15 @@ class Composition:
     """Each row sums to 1, or to 0 when no drawing in the cluster has a known value."""
     unknown: list[int]
 
+    @classmethod
+    def of_table(cls, groups: list[Any], table: np.ndarray) -> "Composition":
+        """From counts with a row per cluster, a column per group, and a last column for the unknown."""
+        counts = table[:, :-1]
+        rates = counts / np.maximum(counts.sum(axis=0), 1)
+        totals = rates.sum(axis=1, keepdims=True)
+        shares = np.divide(rates, totals, out=np.zeros_like(rates), where=totals > 0)
+        return cls(groups, counts.tolist(), shares.tolist(), table[:, -1].tolist())
+
 
 def balanced_composition(labels: Iterable[int], groups: Iterable[Hashable], clusters: int = 0) -> Composition:
     """Each cluster's make-up if all groups were the same size: (n_kg / N_g) / Σ_h (n_kh / N_h).
@@ -32,11 +41,7 @@ def balanced_composition(labels: Iterable[int], groups: Iterable[Hashable], clus
     column = {group: index for index, group in enumerate([*known, None])}
     table = np.zeros((max(clusters, rows.max(initial=-1) + 1), len(column)), int)
     np.add.at(table, (rows, np.array([column[value] for value in values], int)), 1)
-    counts = table[:, :-1]
-    rates = counts / counts.sum(axis=0)
-    totals = rates.sum(axis=1, keepdims=True)
-    shares = np.divide(rates, totals, out=np.zeros_like(rates), where=totals > 0)
-    return Composition(known, counts.tolist(), shares.tolist(), table[:, -1].tolist())
+    return Composition.of_table(known, table)
 
 
 def _is_unknown(value: Hashable) -> bool:

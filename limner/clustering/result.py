@@ -103,6 +103,21 @@ class Clustering:
             deviations[name] = ((np.array(means) - centre) / spread).tolist()
         return deviations
 
+    def typicality_ranks(self, clusters: int | None = None) -> np.ndarray:
+        """Each drawing's rank in its cluster, as a share of the cluster: 0 is the nearest to the centroid."""
+        labels, ranks = self.partitions[clusters or self.clusters], np.empty(len(self.rows))
+        for label in np.unique(labels):
+            members = np.flatnonzero(labels == label)
+            offsets = self.coordinates[members] - self.coordinates[members].mean(axis=0)
+            ranks[members[np.argsort((offsets**2).sum(axis=1), kind="stable")]] = np.arange(len(members)) / len(members)
+        return ranks
+
+    def with_clusters(self, clusters: int) -> "Clustering":
+        """The same run, as if this number of clusters had been asked for."""
+        if clusters == self.clusters:
+            return self
+        return replace(self, clusters=clusters, settings=replace(self.settings, clusters=clusters))
+
     def summary(self) -> dict[str, Any]:
         """All that is not per drawing, safe for JSON. An infinite Hartigan index is None."""
         return {
@@ -130,11 +145,14 @@ class Clustering:
     def without(self, rows: Iterable[int]) -> "Clustering":
         """Forget these rows of the table. The others keep their row numbers, clusters and places on the map."""
         erased = set(rows)
-        kept = ~np.isin(self.rows, list(erased))
+        left_out = {row: reason for row, reason in self.left_out.items() if row not in erased}
+        return replace(self.only(~np.isin(self.rows, list(erased))), left_out=left_out)
+
+    def only(self, kept: np.ndarray) -> "Clustering":
+        """The drawings that a mask or an index of `rows` picks, in the same clusters and places."""
         return replace(
             self,
             rows=self.rows[kept],
-            left_out={row: reason for row, reason in self.left_out.items() if row not in erased},
             features={name: values[kept] for name, values in self.features.items()},
             partitions={c: labels[kept] for c, labels in self.partitions.items()},
             coordinates=self.coordinates[kept],

@@ -35,13 +35,8 @@ def select(table: FeatureTable, settings: RunSettings, excluded: Mapping[int, st
     left_out = {int(row): reason for row, reason in excluded.items()}
     blocks = {name: _columns(table, BLOCKS[name], settings) for name in settings.blocks}
     for name, columns in blocks.items():
-        block, total = BLOCKS[name], np.sum(list(columns.values()), axis=0)
-        gaps = [(np.isnan(total), block.missing)]
-        if block.geometry == "chi-square":
-            gaps.append((total == 0, block.missing if name == "colour" else "every count is zero"))
-        for lacking, reason in gaps:
-            for row in np.flatnonzero(lacking).tolist():
-                left_out.setdefault(row, f"{block.label}: {reason}")
+        for row, reason in _gaps(BLOCKS[name], columns).items():
+            left_out.setdefault(row, f"{BLOCKS[name].label}: {reason}")
     rows = np.delete(np.arange(len(table)), list(left_out))
     if len(rows) < FEWEST_DRAWINGS:
         reasons = "".join(f" Left out: {count} ({reason})." for reason, count in Counter(left_out.values()).items())
@@ -54,6 +49,20 @@ def select(table: FeatureTable, settings: RunSettings, excluded: Mapping[int, st
         total = np.sum(list(kept["colour"].values()), axis=0)
         kept["colour"] = {column: counts / total for column, counts in kept["colour"].items()}
     return Selection(rows, dict(sorted(left_out.items())), kept)
+
+
+def lacking(table: FeatureTable, block: Block, settings: RunSettings) -> dict[int, str]:
+    """The rows that this block would keep out of a run, with reasons."""
+    return _gaps(block, _columns(table, block, settings))
+
+
+def _gaps(block: Block, columns: dict[str, np.ndarray]) -> dict[int, str]:
+    total = np.sum(list(columns.values()), axis=0)
+    gaps = dict.fromkeys(np.flatnonzero(np.isnan(total)).tolist(), block.missing)
+    if block.geometry == "chi-square":
+        reason = block.missing if block.name == "colour" else "every count is zero"
+        gaps |= dict.fromkeys(np.flatnonzero(total == 0).tolist(), reason)
+    return gaps
 
 
 def _columns(table: FeatureTable, block: Block, settings: RunSettings) -> dict[str, np.ndarray]:

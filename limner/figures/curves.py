@@ -9,7 +9,9 @@ from limner.figures.style import ACCENT, MUTED, Figure, axis, figure
 
 
 def silhouette_figure(result: Clustering) -> Figure:
-    return _curve(result.silhouette, result.silhouette_choice, "Mean silhouette", ".3f", rangemode="tozero")
+    return _curve(
+        result.silhouette, result.silhouette_choice, result.clusters, "Mean silhouette", ".3f", rangemode="tozero"
+    )
 
 
 def hartigan_figure(result: Clustering) -> Figure:
@@ -20,8 +22,17 @@ def hartigan_figure(result: Clustering) -> Figure:
     ticks = [
         digit * 10.0**power for power in range(-2, 9) for digit in ((1, 2, 5) if frame[1] - frame[0] < 3 else (1,))
     ]
-    curve = _curve(index, result.hartigan_choice, "Hartigan’s index", ",.1f", type="log", range=frame, tickvals=ticks)
-    curve["layout"]["shapes"] = [
+    curve = _curve(
+        index,
+        result.hartigan_choice,
+        result.clusters,
+        "Hartigan’s index",
+        ",.1f",
+        type="log",
+        range=frame,
+        tickvals=ticks,
+    )
+    curve["layout"]["shapes"] += [
         {
             "type": "line",
             "xref": "paper",
@@ -36,7 +47,11 @@ def hartigan_figure(result: Clustering) -> Figure:
     return curve
 
 
-def _curve(values: Mapping[int, float | None], choice: int, title: str, digits: str, **scale: object) -> Figure:
+def _curve(
+    values: Mapping[int, float | None], choice: int, current: int, title: str, digits: str, **scale: object
+) -> Figure:
+    """The rule's choice is a filled dot, and the number in use a shaded column."""
+    column = {"x0": current - 0.5, "x1": current + 0.5, "yref": "paper", "y0": 0, "y1": 1}
     trace = {
         "type": "scatter",
         "mode": "lines+markers",
@@ -55,6 +70,7 @@ def _curve(values: Mapping[int, float | None], choice: int, title: str, digits: 
     return figure(
         [trace],
         height=280,
+        shapes=[{"type": "rect", **column, "fillcolor": "#e9ecf9", "line": {"width": 0}, "layer": "below"}],
         xaxis=axis(
             "Number of clusters",
             range=[min(values) - 0.5, max(values) + 0.5],

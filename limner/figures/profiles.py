@@ -1,12 +1,26 @@
 """What the clusters and the axes are made of."""
 
+from collections.abc import Mapping, Sequence
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
 from limner.blocks import COLOURS, column_label
 from limner.clustering import Clustering, Composition
-from limner.figures.style import DIVERGING, INK, MUTED, PALETTE, Figure, axis, cluster_colour, figure, plain
+from limner.figures.style import (
+    DIVERGING,
+    INK,
+    LEGEND,
+    MUTED,
+    Figure,
+    axis,
+    cluster_colour,
+    cluster_title,
+    figure,
+    group_colours,
+    plain,
+)
 
 MOST_FEATURES = 40
 MOST_AXES = 4
@@ -29,7 +43,15 @@ def profile_figure(result: Clustering, clusters: int | None = None) -> Figure:
         f'<span style="color:{cluster_colour(label)}">●</span> {label}'
         for label in range(1, (clusters or result.clusters) + 1)
     ]
-    return _heat_map(result.deviations(clusters), texts, columns, "Cluster", limit=2, scale="SD from<br>the mean")
+    deviations = result.deviations(clusters)
+    table = [
+        [column_label(name), index + 1, mean, deviations[name][index]]
+        for name, means in result.profiles(clusters).items()
+        for index, mean in enumerate(means)
+        if not np.isnan(mean)
+    ]
+    heat_map = _heat_map(deviations, texts, columns, "Cluster", limit=2, scale="SD from<br>the mean")
+    return heat_map | {"table": [["feature", "cluster", "mean", "sd_from_mean"], *table]}
 
 
 def correlation_figure(result: Clustering) -> Figure:
@@ -37,10 +59,12 @@ def correlation_figure(result: Clustering) -> Figure:
     values = {name: row[:MOST_AXES] for name, row in result.axis_correlations.items()}
     texts = {name: [f"{r:z.2f}" for r in row] for name, row in values.items()}
     columns = [f"{index} ({share:.0%})" for index, share in enumerate(result.inertia_shares[:MOST_AXES], 1)]
-    return _heat_map(values, texts, columns, "Axis (share of the inertia)", limit=1, scale="r")
+    table = [[column_label(name), index, r] for name, row in values.items() for index, r in enumerate(row, 1)]
+    heat_map = _heat_map(values, texts, columns, "Axis (share of the inertia)", limit=1, scale="r")
+    return heat_map | {"table": [["feature", "axis", "r"], *table]}
 
 
-def colour_figure(result: Clustering, clusters: int | None = None) -> Figure:
+def colour_figure(result: Clustering, clusters: int | None = None, names: Mapping[int, str] | None = None) -> Figure:
     """Each cluster's mean colour shares, for a run that has the colour block."""
     profiles = result.profiles(clusters)
     bars = [
@@ -48,21 +72,28 @@ def colour_figure(result: Clustering, clusters: int | None = None) -> Figure:
         for colour, crayon in CRAYONS.items()
         if f"colour_{colour}" in profiles
     ]
-    return _stacked(bars, clusters or result.clusters, "Mean share", tickformat=".0%")
+    return _stacked(bars, clusters or result.clusters, names, "Mean share", tickformat=".0%")
 
 
-def composition_figure(composition: Composition, *, balanced: bool = True) -> Figure:
+def composition_figure(
+    composition: Composition,
+    *,
+    balanced: bool = True,
+    names: Mapping[int, str] | None = None,
+    colours: Sequence[str] = (),
+) -> Figure:
     """Each cluster's make-up by one variable: balanced shares, or raw counts with the unknown ones."""
     table = composition.shares if balanced else composition.counts
     digits = ".0%" if balanced else ",d"
-    # From the far end of the palette, so that a group is not taken for a cluster.
+    colours = colours or group_colours(len(composition.groups))
     bars = [
-        _bar(str(group), [row[index] for row in table], PALETTE[-1 - index % len(PALETTE)], digits)
+        _bar(str(group), [row[index] for row in table], colours[index], digits)
         for index, group in enumerate(composition.groups)
     ]
     if not balanced and any(composition.unknown):
         bars.append(_bar("Unknown", composition.unknown, "#fff", digits))
-    return _stacked(bars, len(table), "Share, balanced for group size" if balanced else "Drawings", tickformat=digits)
+    title = "Share, balanced for group size" if balanced else "Drawings"
+    return _stacked(bars, len(table), names, title, tickformat=digits)
 
 
 def _bar(name: str, values: list[Any], colour: str, digits: str) -> dict[str, Any]:
@@ -71,21 +102,32 @@ def _bar(name: str, values: list[Any], colour: str, digits: str) -> dict[str, An
         "orientation": "h",
         "name": plain(name),
         "x": values,
-        "y": [f"Cluster {label}" for label in range(1, len(values) + 1)],
+        "y": list(range(1, len(values) + 1)),
         "marker": {"color": colour, "line": {"color": MUTED if colour == "#fff" else "#fff", "width": 0.5}},
         "hovertemplate": f"%{{y}}<br>{plain(name)}: %{{x:{digits}}}<extra></extra>",
     }
 
 
-def _stacked(bars: list[dict[str, Any]], clusters: int, title: str, **scale: Any) -> Figure:
+def _stacked(
+    bars: list[dict[str, Any]], clusters: int, names: Mapping[int, str] | None, title: str, **scale: Any
+) -> Figure:
+    labels = list(range(1, clusters + 1))
+    titles = [plain(shorten(cluster_title(label, names or {}), 32, placeholder="…")) for label in labels]
     return figure(
         bars,
         height=150 + 32 * clusters,
         barmode="stack",
         xaxis=axis(title, fixedrange=True, **scale),
-        yaxis=axis(type="category", autorange="reversed", fixedrange=True, ticklabelstandoff=8),
+        yaxis=axis(
+            tickvals=labels,
+            ticktext=titles,
+            range=[clusters + 0.5, 0.5],
+            showgrid=False,
+            fixedrange=True,
+            ticklabelstandoff=8,
+        ),
         showlegend=True,
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "traceorder": "normal", "maxheight": 120},
+        legend=LEGEND,
     )
 
 

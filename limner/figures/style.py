@@ -1,6 +1,8 @@
 """What all figures share: colours, type, axes and the toolbar."""
 
+from collections.abc import Mapping
 from html import escape
+from math import ceil
 from typing import Any
 
 Figure = dict[str, Any]
@@ -16,6 +18,12 @@ INK, MUTED, GRID, ACCENT = "#1f2328", "#59636e", "#e9ebee", "#2f5fb3"
 # Petroff's ten colours (arXiv:2107.02270), which stay apart under the common colour-vision deficiencies.
 PALETTE = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6", "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")
 SYMBOLS = ("circle", "diamond", "square")
+# Paul Tol's muted colours, so that a group is not taken for a cluster; and viridis, for groups that have an order.
+GROUPS = ("#44aa99", "#882255", "#ddcc77", "#332288", "#cc6677", "#88ccee", "#117733", "#999933", "#aa4499")
+ORDERED = ("#e3d021", "#7ad151", "#22a884", "#2a788e", "#414487", "#440154")
+MOST_GROUPS = 3 * len(GROUPS)
+LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "traceorder": "normal", "maxheight": 120}
+FADED = "#dcdee2"
 # Pale at both ends, so that dark text can be read on every cell.
 DIVERGING = [[0, "#5ba3d4"], [0.5, "#fafafa"], [1, "#ee9142"]]
 
@@ -28,6 +36,25 @@ def cluster_colour(label: int) -> str:
 def cluster_symbol(label: int) -> str:
     """Tells apart the clusters that share a colour once there are more than ten."""
     return SYMBOLS[(label - 1) // len(PALETTE) % len(SYMBOLS)]
+
+
+def cluster_title(label: int, names: Mapping[int, str]) -> str:
+    """A named cluster keeps its number, which is what the map and the tables show."""
+    return f"{label}. {names[label]}" if names.get(label) else f"Cluster {label}"
+
+
+def group_colours(count: int, *, ordered: bool = False) -> list[str]:
+    """Colours for the groups of a variable. After nine, the same colours return paler, and then darker."""
+    if ordered:
+        places = (index * (len(ORDERED) - 1) / max(count - 1, 1) for index in range(count))
+        return [_mixed(ORDERED[int(place)], ORDERED[ceil(place)], place % 1) for place in places]
+    shades = [*GROUPS, *(_mixed(colour, other, 0.45) for other in ("#ffffff", "#000000") for colour in GROUPS)]
+    return [shades[index % len(shades)] for index in range(count)]
+
+
+def _mixed(first: str, second: str, share: float) -> str:
+    channels = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(start + (end - start) * share) for start, end in channels).hex()
 
 
 def plain(text: object) -> str:

@@ -1,7 +1,9 @@
 """The report: one HTML file that opens offline. It never sees the drawings' names, so it cannot leak them."""
 
 import json
+from base64 import b64encode
 from collections import Counter
+from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -9,29 +11,66 @@ from string import Template
 import numpy as np
 
 from limner import figures
-from limner.blocks import BLOCKS, column_label
+from limner.blocks import BLOCKS
 from limner.clustering import Clustering
 from limner.figures.map import MOST_SVG_POINTS
-from limner.report.wording import CITATION, choice_text, methods_paragraph, verdict_text
+from limner.figures.style import cluster_title
+from limner.report.wording import CITATION, choice_text, cluster_traits, methods_paragraph, verdict_text
 
-NOTABLE_DEVIATION = 0.5
+SYNTHETIC_NOTE = {
+    **{"x": 1, "y": 0, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom", "showarrow": False},
+    **{"text": "Synthetic data", "font": {"size": 11, "color": "#7a5200"}, "bgcolor": "#fdf1d3"},
+}
 
 
-def report_html(result: Clustering) -> str:
+@dataclass(frozen=True)
+class Portrait:
+    """Pictures of one cluster, made only from drawings that may be published."""
+
+    typical: dict[str, bytes]
+    """JPEGs by neutral id."""
+    mean_png: bytes
+    averaged: int
+
+
+@dataclass(frozen=True)
+class StudyContext:
+    """What a study knows beyond the feature table."""
+
+    names: dict[int, str] = field(default_factory=dict)
+    portraits: dict[int, Portrait] | None = None
+    compositions: dict[str, figures.Figure] = field(default_factory=dict)
+    software: str = ""
+    synthetic: bool = False
+
+
+def report_html(result: Clustering, study: StudyContext | None = None) -> str:
     """The map, the verdict, the clusters, both curves, the axes and the methods of one run."""
-    settings, drawings = result.settings, len(result.rows)
+    study, settings, drawings = study or StudyContext(), result.settings, len(result.rows)
     shown = np.random.default_rng(0).permutation(drawings) < MOST_SVG_POINTS
     plots = {
-        "map": figures.map_figure(result, shown=shown),
+        "map": figures.map_figure(result, shown=shown, names=study.names),
         "silhouette": figures.silhouette_figure(result),
         "hartigan": figures.hartigan_figure(result),
         "profiles": figures.profile_figure(result),
         "correlations": figures.correlation_figure(result),
     }
     if "colour" in settings.blocks:
-        plots["colours"] = figures.colour_figure(result)
+        plots["colours"] = figures.colour_figure(result, names=study.names)
+    plots |= {f"composition-{index}": figure for index, figure in enumerate(study.compositions.values())}
+    for trace in plots["map"]["data"]:
+        # Rows follow the order of import, which can follow the children's names.
+        order = np.lexsort((trace["y"], trace["x"]))
+        for holder, key in ((trace, "x"), (trace, "y"), (trace, "text"), (trace["marker"], "size")):
+            if isinstance(holder.get(key), list):
+                holder[key] = [holder[key][index] for index in order]
+        del trace["customdata"]
+    if study.synthetic:
+        for plot in plots.values():
+            plot["layout"]["annotations"] = [*plot["layout"].get("annotations", []), SYNTHETIC_NOTE]
     blocks = ", ".join(BLOCKS[name].label.lower() for name in settings.blocks)
     text = {
+        "eyebrow": "Limner report" + " · synthetic data: a program made these drawings" * study.synthetic,
         "title": settings.name or f"Drawings clustered by {blocks}",
         "subtitle": f"{blocks.capitalize()} · {settings.recipe} recipe · seed {settings.seed}",
         "drawings": f"{drawings:,}",
@@ -42,12 +81,14 @@ def report_html(result: Clustering) -> str:
         "verdict_text": verdict_text(result),
         "map_note": _map_note(result),
         "choice_text": choice_text(result),
-        "methods": methods_paragraph(result),
+        "methods": methods_paragraph(result, study.software),
         "citation": CITATION,
     }
     markup = {
         "style": _asset("report.css"),
-        "cluster_rows": _cluster_rows(result),
+        "cluster_rows": _cluster_rows(result, study.names),
+        "portraits": _portraits(result, study),
+        "compositions": _compositions(study),
         "choice_rows": _choice_rows(result),
         "left_out": _left_out(result),
         "plotly": files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8"),
@@ -71,26 +112,58 @@ def _map_note(result: Clustering) -> str:
     return note
 
 
-def _cluster_rows(result: Clustering) -> str:
-    deviations = result.deviations()
+def _cluster_rows(result: Clustering, names: dict[int, str]) -> str:
+    traits = [
+        " ".join(f'<span class="trait">{escape(trait)}</span>' for trait in row) for row in cluster_traits(result)
+    ]
     rows = []
     for index, (size, stability) in enumerate(zip(result.sizes(), result.stability[result.clusters], strict=True)):
         share, colour = size / max(len(result.rows), 1), figures.cluster_colour(index + 1)
         rows.append(
-            f'<tr><th scope="row"><span class="dot" style="background:{colour}"></span>{index + 1}</th>'
+            f'<tr><th scope="row">{_heading(index + 1, names)}</th>'
             f'<td class="number">{size:,}</td>'
             f'<td class="share"><span>{share:.0%}</span>'
             f'<i style="width:{6 * share:.2f}rem;background:{colour}"></i></td>'
             f'<td class="number">{stability:.2f}</td>'
-            f"<td>{_traits({column_label(name): row[index] for name, row in deviations.items()})}</td></tr>"
+            f"<td>{traits[index] or 'Near the average'}</td></tr>"
         )
     return "\n".join(rows)
 
 
-def _traits(scores: dict[str, float]) -> str:
-    notable = sorted((name for name in scores if abs(scores[name]) >= NOTABLE_DEVIATION), key=lambda n: -abs(scores[n]))
-    traits = [f'<span class="trait">{escape(name)}: {"high" if scores[name] > 0 else "low"}</span>' for name in notable]
-    return " ".join(traits[:3]) or "Near the average"
+def _heading(label: int, names: dict[int, str]) -> str:
+    dot = f'<span class="dot" style="background:{figures.cluster_colour(label)}"></span>'
+    return dot + escape(cluster_title(label, names))
+
+
+def _portraits(result: Clustering, study: StudyContext) -> str:
+    if study.portraits is None:
+        return ""
+    parts = []
+    for label, portrait in study.portraits.items():
+        pictures = [
+            _picture(portrait.mean_png, "png", f"Mean of {portrait.averaged:,}"),
+            *(_picture(jpeg, "jpeg", code) for code, jpeg in portrait.typical.items()),
+        ]
+        parts.append(f'<h3>{_heading(label, study.names)}</h3><ul class="pictures">{"".join(pictures)}</ul>')
+    note = "Each cluster’s mean image and most typical drawings, from among those that may be published."
+    if len(parts) < result.clusters:
+        note += f" {result.clusters - len(parts)} of the {result.clusters} clusters have no such drawing."
+    return f'<section class="long"><h2>The drawings</h2><p class="note">{note}</p>{"".join(parts)}</section>'
+
+
+def _picture(content: bytes, kind: str, caption: str) -> str:
+    return f'<li><img alt="" src="data:image/{kind};base64,{b64encode(content).decode()}">{escape(caption)}</li>'
+
+
+def _compositions(study: StudyContext) -> str:
+    parts = "".join(
+        f'<h3>{escape(label)}</h3><figure id="composition-{index}" aria-label="Clusters by {escape(label)}"></figure>'
+        for index, label in enumerate(study.compositions)
+    )
+    note = "Shares are balanced, as if every group had drawn as many drawings. Unknown values are left aside."
+    return (
+        parts and f'<section class="long"><h2>Who is in each cluster?</h2><p class="note">{note}</p>{parts}</section>'
+    )
 
 
 def _choice_rows(result: Clustering) -> str:

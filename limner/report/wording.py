@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib.metadata import version
 
-from limner.blocks import BLOCKS
+from limner.blocks import BLOCKS, column_label
 from limner.clustering import Clustering, RunSettings
 from limner.clustering.effort import RESAMPLE_SIZE, RESAMPLES, RESTART_SAMPLE, SILHOUETTE_SAMPLE, restarts_for
 from limner.clustering.result import DISTINCT
@@ -14,6 +14,8 @@ CITATION = (
     "god(s). In When children draw gods (New Approaches to the Scientific Study of Religion, vol. 12). Springer. "
     "doi:10.1007/978-3-030-94429-2_9"
 )
+NOTABLE_DEVIATION = 0.5
+MOST_TRAITS = 3
 # The values of any other variable, such as a school or a file name, could identify a child.
 STANDARD_VARIABLES = ("country", "sex", "age_group", "context")
 
@@ -58,11 +60,21 @@ def choice_text(result: Clustering) -> str:
     return f"The silhouette is highest at {result.silhouette_choice} clusters. {hartigan}. {followed}."
 
 
-def methods_paragraph(result: Clustering) -> str:
-    """A paragraph for an article, written from the run's own settings."""
-    settings, drawings = result.settings, result.analysed
+def cluster_traits(result: Clustering, clusters: int | None = None) -> list[list[str]]:
+    """For each cluster, the features that lie furthest from the mean, such as “Blue: high”."""
+    deviations, traits = result.deviations(clusters), []
+    for index in range(clusters or result.clusters):
+        scores = {name: row[index] for name, row in deviations.items() if abs(row[index]) >= NOTABLE_DEVIATION}
+        notable = sorted(scores, key=lambda name: -abs(scores[name]))[:MOST_TRAITS]
+        traits.append([f"{column_label(name)}: {'high' if scores[name] > 0 else 'low'}" for name in notable])
+    return traits
+
+
+def methods_paragraph(result: Clustering, software: str = "") -> str:
+    """A paragraph for an article, written from the run's own settings. `software` is the version that computed it."""
+    settings, drawings, software = result.settings, result.analysed, software or version("limner")
     sentences = [
-        f"We analysed {drawings:,} drawings with Limner {version('limner')}, following Cocco and Ceré (2023) "
+        f"We analysed {drawings:,} drawings with Limner {software}, following Cocco and Ceré (2023) "
         + ("as published." if settings.recipe == "published" else "with Limner’s corrected recipe."),
         *_sample(result),
         *_measurement(settings),
@@ -108,6 +120,8 @@ def _values(wanted: object) -> str:
 
 
 def _measurement(settings: RunSettings) -> Iterable[str]:
+    if settings.subject and {"position", "figure"} & settings.blocks.keys():
+        yield f"The main figure was the box marked with the item {settings.subject}."
     if not any(BLOCKS[name].measure and not BLOCKS[name].on_request for name in settings.blocks):
         return
     if settings.recipe == "published":

@@ -1,8 +1,10 @@
-/** The verdict and the charts below the map. A chart is drawn only once it is near the screen. */
+/** The verdict and the charts below the map. Those out of sight wait until the view has settled. */
 import { find } from "../dom.js";
 import { drawPlot } from "../plots.js";
-import { change } from "./state.js";
+import { change, watch } from "./state.js";
 
+const SETTLE_MS = 1000;
+let timer = 0;
 /** @type {Map<Element, import("../plots.js").Figure>} */
 const waiting = new Map();
 /** @type {Map<Element, string>} */
@@ -18,14 +20,24 @@ export function showCharts({ verdict, verdict_text, choice_text, figures }) {
   find("#choice-text").textContent = choice_text;
   for (const box of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-figure]"))) {
     const figure = figures[box.dataset.figure ?? ""];
-    box.hidden = !figure;
-    if (!figure || drawn.get(box) === JSON.stringify(figure)) continue;
+    if (drawn.get(box) === JSON.stringify(figure)) continue;
     drawn.set(box, JSON.stringify(figure));
     box.style.minHeight = `${figure.layout.height}px`;
     waiting.set(box, figure);
     near.unobserve(box);
     near.observe(box);
   }
+  drawTheRestSoon();
+}
+
+function drawTheRestSoon(pause = SETTLE_MS) {
+  clearTimeout(timer);
+  timer = setTimeout(async () => {
+    const [box] = waiting.keys();
+    if (!box) return;
+    await draw(/** @type {HTMLElement} */ (box));
+    drawTheRestSoon(50);
+  }, pause);
 }
 
 /** @param {HTMLElement} box */
@@ -38,4 +50,4 @@ async function draw(box) {
   plot.on("plotly_click", (/** @type {any} */ { points: [{ x }] }) => x > 1 && change({ clusters: String(x), cluster: "" }));
 }
 
-addEventListener("beforeprint", () => waiting.forEach((_, box) => draw(/** @type {HTMLElement} */ (box))));
+watch(drawTheRestSoon);

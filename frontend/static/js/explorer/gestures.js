@@ -34,7 +34,7 @@ export function startGestures(map) {
     }
     const hit = map.plot.contains(event.target) ? map.hit(x, y) : undefined;
     box.style.setProperty("--cursor", hit ? "pointer" : map.tool === "pan" ? "grab" : "crosshair");
-    peek(hit, hit?.trace.meta.detail);
+    peek(hit);
   });
   addEventListener("pointercancel", () => (path = undefined));
   addEventListener("pointerup", (event) => {
@@ -44,6 +44,7 @@ export function startGestures(map) {
     else if (drawn && map.tool === "lasso") select(map, drawn);
   });
   watch(() => peek(undefined));
+  addEventListener("scroll", () => peek(undefined));
 
   let factor = 1;
   map.plot.addEventListener(
@@ -63,7 +64,7 @@ export function startGestures(map) {
     { passive: false },
   );
 
-  const buttons = [...box.querySelectorAll("button")];
+  const buttons = [...find(".map-tools").querySelectorAll("button")];
   for (const button of buttons) {
     button.addEventListener("click", () => {
       if (!button.dataset.tool) return map.zoom(Number(button.dataset.zoom));

@@ -44,7 +44,7 @@ export class RunMap {
     const layout = {
       ...labelled({ data, layout: this.#layout() }).layout,
       ...{ height: undefined, showlegend: false, hovermode: false, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },
-      margin: { l: 72, r: 10, t: 36, b: 66 },
+      margin: { l: 72, r: 10, t: 20, b: 66 },
       dragmode: this.tool === "pan" && "pan",
     };
     const first = !this.frame;
@@ -126,8 +126,9 @@ export class RunMap {
   /** The figure as it is on the screen, with its legend, and with no drawing that may not be published. */
   async forDownload() {
     const layout = this.#layout();
-    if (!this.asDrawings || !this.frame) return { data: this.figure.data, layout };
-    const data = this.figure.data.map((trace) => ({ ...trace, marker: { ...trace.marker, size: SMALL_DOT } }));
+    const dots = this.figure.data.map((trace) => ({ ...trace, type: "scatter" }));
+    if (!this.asDrawings || !this.frame) return { data: dots, layout };
+    const data = dots.map((trace) => ({ ...trace, marker: { ...trace.marker, size: SMALL_DOT } }));
     return { data, layout: { ...layout, images: await publishableImages(data, this.frame) } };
   }
 }

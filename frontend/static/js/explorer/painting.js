@@ -4,7 +4,11 @@ import { THUMBNAIL } from "./scene.js";
 /** @typedef {import("./scene.js").Frame} Frame */
 
 const LAYERS = 12;
-const FADED = 0.15;
+/** Plotly's symbols, in radii. @type {Record<string, number[][]>} */
+const OUTLINES = {
+  diamond: [[1.3, 0], [0, 1.3], [-1.3, 0], [0, -1.3]],
+  x: [[0, 0.5], [0.6, 1.1], [1.1, 0.6], [0.5, 0], [1.1, -0.6], [0.6, -1.1], [0, -0.5], [-0.6, -1.1], [-1.1, -0.6], [-0.5, 0], [-1.1, 0.6], [-0.6, 1.1]],
+};
 
 /**
  * Wipe the canvas, and confine what follows to the plotting area.
@@ -30,16 +34,15 @@ export function freshContext(canvas, frame, bleed) {
  * @param {number} largest dots are no wider than this
  */
 export function paintDots(context, traces, frame, largest = Infinity) {
-  for (const selected of traces[0]?.selectedpoints ? [false, true] : [false]) {
+  for (const faded of [true, undefined]) {
     for (let layer = 0; layer < LAYERS; layer++) {
-      for (const { x, y, marker, selectedpoints } of traces) {
+      for (const { x, y, marker } of traces.filter(({ meta }) => meta.faded === faded)) {
         context.fillStyle = marker.color;
-        context.globalAlpha = selectedpoints && !selected ? FADED : marker.opacity;
-        const count = selected ? selectedpoints.length : x.length;
-        for (let step = layer; step < count; step += LAYERS) {
-          const index = selected ? selectedpoints[step] : step;
+        context.globalAlpha = marker.opacity;
+        for (let index = layer; index < x.length; index += LAYERS) {
           const [across, down] = [frame.across(x[index]), frame.down(y[index])];
-          if (frame.holds(across, down)) dot(context, across, down, Math.min(marker.size[index] ?? marker.size, largest), marker.symbol);
+          const size = marker.size[index] ?? marker.size;
+          if (frame.holds(across, down)) dot(context, across, down, Math.min(size, largest), marker.symbol);
         }
       }
     }
@@ -59,7 +62,7 @@ function dot(context, x, y, size, symbol) {
   // A square is several times quicker, and at this size looks the same.
   if (size <= 3 || symbol === "square") return context.fillRect(x - radius, y - radius, size, size);
   context.beginPath();
-  if (symbol === "diamond") for (const [right, up] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) context.lineTo(x + 1.3 * radius * right, y + 1.3 * radius * up);
+  if (symbol in OUTLINES) for (const [right, up] of OUTLINES[symbol]) context.lineTo(x + radius * right, y + radius * up);
   else context.arc(x, y, radius, 0, 2 * Math.PI);
   context.fill();
 }

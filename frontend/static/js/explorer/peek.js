@@ -2,7 +2,7 @@
 import { api } from "../api.js";
 import { element, find } from "../dom.js";
 import { swatch } from "./gallery.js";
-import { page, query } from "./state.js";
+import { page, query, value } from "./state.js";
 
 const SETTLE_MS = 40;
 const GAP = 16;
@@ -11,11 +11,8 @@ const card = find(".peek");
 let wanted;
 let timer = 0;
 
-/**
- * @param {import("./scene.js").Hit | undefined} hit
- * @param {string} legendEntry
- */
-export function peek(hit, legendEntry = "") {
+/** @param {import("./scene.js").Hit | undefined} hit */
+export function peek(hit) {
   if (hit?.id === wanted) return;
   wanted = hit?.id;
   card.hidden = true;
@@ -29,7 +26,7 @@ export function peek(hit, legendEntry = "") {
       element("img", { src: tile.thumbnail, alt: "" }),
       element("strong", {}, tile.name),
       element("p", {}, swatch(page.colours[tile.cluster - 1]), " ", tile.cluster_name),
-      element("p", { class: "muted" }, [...tile.facts, legendEntry].filter(Boolean).join(" · ")),
+      element("p", { class: "muted" }, [...tile.facts, ...featureBand(hit)].join(" · ")),
       hit.sharing > 1 ? element("p", {}, `One of ${hit.sharing.toLocaleString("en-GB")} on this spot. Click to list them.`) : "",
     );
     card.hidden = false;
@@ -38,4 +35,10 @@ export function peek(hit, legendEntry = "") {
     card.style.left = `${fitsRight ? hit.x + hit.reach + GAP : hit.x - hit.reach - GAP - card.offsetWidth}px`;
     card.style.top = `${Math.max(0, Math.min(hit.y - card.offsetHeight / 2, clientHeight - card.offsetHeight))}px`;
   }, SETTLE_MS);
+}
+
+/** @param {import("./scene.js").Hit} hit */
+function featureBand({ trace }) {
+  const byFeature = value("colour-by") && !page.variables.includes(value("colour-by")) && !trace.meta.faded;
+  return byFeature ? [`${find("[data-set=colour-by]", HTMLSelectElement).selectedOptions[0].text}: ${trace.meta.name}`] : [];
 }

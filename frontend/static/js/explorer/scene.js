@@ -58,8 +58,8 @@ export class Frame {
 export function withRoom(traces, frame, allowed = () => true) {
   /** @type {(Spot & {turn: number})[]} */
   const spots = [];
-  for (const trace of traces) {
-    for (const index of trace.selectedpoints ?? trace.x.keys()) {
+  for (const trace of traces.filter(({ meta }) => !meta.faded)) {
+    for (const index of trace.x.keys()) {
       const [id, x, y] = [trace.customdata[index], frame.across(trace.x[index]), frame.down(trace.y[index])];
       if (frame.holds(x, y) && allowed(id)) spots.push({ id, trace, index, x, y, turn: Math.imul(id, 2654435761) });
     }

@@ -4,10 +4,10 @@ import { find, pageData } from "../dom.js";
 
 /**
  * @type {{run: number, api: string, drawings_api: string, drawing_pages: string, run_pages: string, is_lead: boolean,
- *   variables: string[], colours: string[], defaults: Record<string, string>}}
+ *   longest_name: number, variables: string[], colours: string[], defaults: Record<string, string>}}
  */
 export const page = pageData("explorer-data");
-export const NO_SELECTION = { cluster: "", "in-lasso": "", "near-to": "" };
+export const NO_SELECTION = { cluster: "", "in-lasso": "", "near-to": "", "also-in": "" };
 /** What the gallery, the charts and the downloads must share. */
 export const SUBSET = ["clusters", "x", "y", ...Object.keys(NO_SELECTION), ...page.variables];
 /** @type {(() => void)[]} */
