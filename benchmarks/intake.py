@@ -91,9 +91,7 @@ def main(count: int = 1211) -> None:
         print(f"{'Pillow, decoding only':<28}{baseline:6.1f} s")
         for name, route in ("Command", by_command), ("Page", by_page), ("API, one file a request", by_api):
             importing, picture = measure(Path(scratch, route.__name__), route, paths)
-            print(
-                f"{name:<28}{importing:6.1f} s  {importing / baseline:4.1f} × baseline, first picture {picture * 1000:.0f} ms"
-            )
+            print(f"{name:<28}{importing:6.1f} s  {importing / baseline:4.1f} ×, first picture {picture * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Importing an uploaded archive in the background."""
 
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
@@ -14,7 +15,8 @@ from django.utils import timezone
 
 from drawings.archives import open_archive
 from drawings.files import decoders
-from drawings.intake import import_files
+from drawings.intake import CRASHED, Outcome, Source, import_files
+from drawings.names import as_text
 from drawings.summary import Summary
 from limner.errors import InputError
 from limner.images import is_image_name
@@ -82,6 +84,17 @@ def import_archive(job: Job, archive: str, count: int, tables: int) -> dict[str,
 def import_part(job: Job, archive: str, start: int, stop: int) -> dict[str, Any]:
     summary = Summary()
     with default_storage.open(archive) as file, open_archive(file, limited=False) as images:
-        for outcomes in import_files(job.study, images[start:stop]):
+        part = images[start:stop]
+        for outcomes in _warily(job, part) if job.attempts > 1 else import_files(job.study, part):
             summary.add(outcomes)
     return asdict(summary)
+
+
+def _warily(job: Job, images: list[tuple[Source, str]]) -> Iterator[list[Outcome]]:
+    """A decoder's crash ends the whole part. The second attempt finds the file to blame, and the third skips it."""
+    for number, (source, name) in enumerate(images, 1):
+        if job.message == (message := f"Reading file {number}"):
+            yield [Outcome(as_text(name), "failed", reason=CRASHED)]
+        else:
+            job.report(number / len(images), message)
+            yield from import_files(job.study, [(source, name)])

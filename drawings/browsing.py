@@ -1,7 +1,7 @@
 """Which drawings a gallery, a list or a bulk edit is about, in what order, and how many have each value."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from django.http import QueryDict
 
 from drawings.models import Drawing, DrawingQuerySet, Variable
 from drawings.names import as_text
-from drawings.variables import conditions_in, expression, filter_drawings, read_variables, variables_for
+from drawings.variables import conditions_in, expression, filter_drawings, tidy, variables_for
 from limner.errors import InputError
 from studies.access import Access
 
@@ -66,11 +66,21 @@ class Selection:
         return self.drawings(access).order_by(first, "id")
 
     def counts(self, access: Access, variable: Variable) -> Counter[Any]:
-        """How many drawings have each value, under every condition but the variable's own."""
-        drawings = self.drawings(access, apart_from=variable.key).order_by()
-        if variable.type == Variable.Type.NUMBER:
-            return Counter(read_variables(access.study, drawings, [variable])[variable.key])
-        return Counter(dict(drawings.values_list(expression(access.study, variable)).annotate(Count("id"))))
+        return self.counts_together(access, [variable])[variable.key]
+
+    def counts_together(self, access: Access, variables: Sequence[Variable]) -> dict[str, Counter[Any]]:
+        """For each variable, how many drawings have each value, under every condition but that variable's own."""
+        passes = defaultdict(list)
+        for variable in variables:
+            passes[variable.key if variable.key in self.conditions else None].append(variable)
+        counts: dict[str, Counter[Any]] = {variable.key: Counter() for variable in variables}
+        for own, together in passes.items():
+            columns = [expression(access.study, variable) for variable in together]
+            groups = self.drawings(access, apart_from=own).order_by().values_list(*columns).annotate(Count("id"))
+            for *values, count in groups:
+                for variable, value in zip(together, values, strict=True):
+                    counts[variable.key][tidy(value)] += count
+        return counts
 
 
 def sort_orders(access: Access) -> dict[str, tuple[str, Any]]:

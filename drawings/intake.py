@@ -24,6 +24,7 @@ Source = Path | Callable[[], AbstractContextManager[Path]]
 """A file, or a way to have it on disk for a while."""
 
 BATCH_FILES, BATCH_BYTES, BATCH_PAGES = 64, 100 * 10**6, 8
+CRASHED = "The file crashed the image decoder. Scan or save it again."
 ERASED = "This drawing was erased from the study, and cannot be imported again."
 
 
@@ -127,7 +128,7 @@ def _decode(function: Callable[..., Any], *arguments: Any) -> Drawing | int | In
     except InputError as error:
         return error
     except (CrashedError, ChildError):
-        return InputError("The file crashed the image decoder. Scan or save it again.")
+        return InputError(CRASHED)
     except TooSlowError:
         return InputError(f"The file took more than the limit of {settings.LIMNER_IMAGE_SECONDS} s to decode.")
     except OSError as error:

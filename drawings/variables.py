@@ -55,17 +55,17 @@ def read_variables(study: Study, drawings: DrawingQuerySet, variables: Iterable[
     """`id` and each variable as a column, in the drawings' order, with None where unknown."""
     expressions = {variable.key: expression(study, variable) for variable in variables}
     rows = list(drawings.values_list("id", *expressions.values()))
-    return {key: [_tidy(row[index]) for row in rows] for index, key in enumerate(["id", *expressions])}
+    return {key: [tidy(row[index]) for row in rows] for index, key in enumerate(["id", *expressions])}
 
 
-def _tidy(value: Any) -> Any:
+def tidy(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def value_label(key: str, value: Any) -> str:
     if value is None:
         return UNKNOWN
-    return str(countries.name(value) or value) if key == "country" else str(_tidy(value))
+    return str(countries.name(value) or value) if key == "country" else str(tidy(value))
 
 
 def in_order(key: str, values: Iterable[Any]) -> list[Any]:
@@ -95,7 +95,8 @@ def filter_drawings(access: Access, drawings: DrawingQuerySet, conditions: Mappi
         condition = Q((f"{alias}__in", [_typed(known[key], value) for value in values if value is not None]))
         if None in values or UNKNOWN in values:
             condition |= Q((f"{alias}__isnull", True))
-        drawings = drawings.alias(**{alias: expression(access.study, known[key])}).filter(condition)
+        value: Any = expression(access.study, known[key])
+        drawings = drawings.alias(**{alias: value}).filter(condition)
     return drawings
 
 

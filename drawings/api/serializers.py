@@ -80,7 +80,9 @@ class ValueChangesSerializer(StrictSerializer):
     )
     age_months = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=OLDEST_MONTHS)
     age_span = serializers.IntegerField(required=False, min_value=0, max_value=OLDEST_MONTHS)
-    context = serializers.CharField(required=False, allow_null=True, allow_blank=True, max_length=1000)
+    context = serializers.CharField(  # type: ignore[assignment]
+        required=False, allow_null=True, allow_blank=True, max_length=1000
+    )
     variables = serializers.DictField(required=False, help_text="The study's other variables, by key.")
     publishable = serializers.BooleanField(required=False)
     exclusion = serializers.CharField(

@@ -1,6 +1,7 @@
 """The gallery, and the page of one drawing."""
 
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -21,7 +22,7 @@ MOST_VALUES = 200
 
 
 def gallery(request: HttpRequest, access: Access) -> HttpResponse:
-    selection = Selection.from_query(request.GET)
+    selection = _selection(request, access)
     try:
         ids = Paginator(selection.in_order(access).values_list("id", flat=True), PAGE_SIZE)
     except InputError as error:
@@ -29,15 +30,16 @@ def gallery(request: HttpRequest, access: Access) -> HttpResponse:
     page = ids.get_page(request.GET.get("page"))
     drawings = Drawing.objects.in_bulk(list(page))
     # A study's own variables are counted when their filter is unfolded, as each takes a pass over all drawings.
-    facets = [
-        _facet(access, selection, variable, counted=variable in STANDARD or variable.key in selection.conditions)
-        for variable in variables_for(access)
-        if variable in STANDARD or variable.type != Variable.Type.TEXT or variable.key in selection.conditions
+    filters = [
+        one for one in variables_for(access) if one.type != Variable.Type.TEXT or one.key in selection.conditions
     ]
+    counts = selection.counts_together(
+        access, [one for one in filters if one in STANDARD or one.key in selection.conditions]
+    )
     context = {
         "page": page,
         "tiles": [_tile(access, drawings[pk], "thumbnail") for pk in page if pk in drawings],
-        "facets": facets,
+        "facets": [_facet(selection, variable, counts.get(variable.key)) for variable in filters],
         "selection": selection,
         "narrowed": bool(selection.conditions or selection.search or selection.view),
         "matching": {"filter": selection.conditions, "q": selection.search, "view": selection.view},
@@ -53,17 +55,24 @@ def values(request: HttpRequest, access: Access, key: str) -> HttpResponse:
     """One filter's choices, for the gallery to put in place."""
     try:
         variable = next(variable for variable in variables_for(access) if variable.key == key)
-        facet = _facet(access, Selection.from_query(request.GET), variable, counted=True)
+        selection = _selection(request, access)
+        facet = _facet(selection, variable, selection.counts(access, variable))
     except (StopIteration, InputError) as error:
         raise Http404 from error
     return render(request, "drawings/values.html", {"facet": facet})
 
 
-def _facet(access: Access, selection: Selection, variable: Variable, *, counted: bool) -> dict[str, Any]:
-    facet = {"key": variable.key, "label": variable.label, "counted": counted}
-    if not counted:
+def _selection(request: HttpRequest, access: Access) -> Selection:
+    """By name unless asked otherwise, since files that are uploaded together arrive in no particular order."""
+    selection = Selection.from_query(request.GET)
+    return replace(selection, sort=selection.sort or "file")
+
+
+def _facet(selection: Selection, variable: Variable, counts: Counter[Any] | None) -> dict[str, Any]:
+    facet = {"key": variable.key, "label": variable.label, "counted": counts is not None}
+    if counts is None:
         return facet
-    counts, chosen = selection.counts(access, variable), selection.conditions.get(variable.key, [])
+    chosen = selection.conditions.get(variable.key, [])
     shown = {value for value, _ in counts.most_common(MOST_VALUES)} | {v for v in counts if str(v) in chosen}
     options = {
         UNKNOWN if value is None else str(value): (value_label(variable.key, value), counts[value])
@@ -85,7 +94,7 @@ def _fields(access: Access, drawing: Drawing) -> list[dict[str, Any]]:
     return [
         {"name": "country", "label": "Country", "value": countries.name(drawing.country), "list": "countries"},
         {"name": "sex", "label": "Sex", "value": drawing.sex, "options": Sex.values},
-        {"name": "age", "label": "Age", "value": str(age or ""), "hint": "Such as 9, 9;6 or 114 months"},
+        {"name": "age", "label": "Age", "value": str(age or ""), "hint": "9, 9;6 or 114 months"},
         {"name": "context", "label": "Context", "value": drawing.context},
         *(
             {
@@ -103,7 +112,7 @@ def drawing_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     visible = Drawing.objects.visible_to(access)
     drawing = get_object_or_404(visible, pk=pk)
     drawing.study = access.study
-    other_side = visible.filter(back=drawing).first() if drawing.is_back else visible.filter(pk=drawing.back_id).first()
+    other_side = visible.filter(**{"back" if drawing.is_back else "front": drawing}).first()
     context = {
         **_tile(access, drawing, "display"),
         "full_image": image_url(access.study.slug, drawing, "full"),
@@ -120,7 +129,7 @@ def drawing_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 def _neighbours(request: HttpRequest, access: Access, drawing: Drawing) -> dict[str, Any]:
     """The drawings before and after this one in the gallery that it was opened from."""
     try:
-        ids = list(Selection.from_query(request.GET).in_order(access).values_list("id", flat=True))
+        ids = list(_selection(request, access).in_order(access).values_list("id", flat=True))
         place = ids.index(drawing.pk)
     except ValueError:
         return {}

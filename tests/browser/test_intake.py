@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.pictures import scan
 from tests.server import LIMNER
+from tests.web.uploading import pile
 
 
 @pytest.fixture
@@ -24,6 +25,13 @@ def folder(tmp_path):
 
 def listed(callers, slug, field):
     return [drawing[field] for drawing in callers["lead"]("GET", f"studies/{slug}/drawings/?sort=file")["results"]]
+
+
+def drop(page, path):
+    browser = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in "dragEnter", "dragOver", "drop":
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 300, "data": data})
 
 
 def test_the_command_asks_before_it_imports(server, callers, folder):
@@ -44,10 +52,24 @@ def test_the_command_asks_before_it_imports(server, callers, folder):
     assert listed(callers, "by-command", "sex") == ["male", "female", "male", "female"]
 
 
+def test_an_exported_table_reads_back_where_names_repeat(new_study, callers):
+    (slug, _), lead = new_study(), callers["lead"]
+    drawings = f"studies/{slug}/drawings/"
+    for number, values in enumerate([{"sex": "female", "age": "9"}, {"country": "NA", "publishable": True}]):
+        lead("PATCH", f"{drawings}{lead('POST', drawings, file=('1.png', scan(number)))['id']}/", values)
+    lead("POST", drawings, file=("pile.tif", pile(4, "TIFF")))
+    lead("POST", f"studies/{slug}/metadata/", file=("t.csv", b"file,school\npile page 4,s1"))
+    before, exported = lead("GET", drawings), lead("GET", f"studies/{slug}/export/drawings.csv")
+    cleared = {"sex": None, "country": None, "age": None, "publishable": False, "variables": {"school": None}}
+    assert lead("POST", f"{drawings}edit/", {"filter": {}, **cleared}) == {"changed": 3}
+    assert lead("POST", f"studies/{slug}/metadata/", file=("drawings.csv", exported))["matched"] == 6
+    assert lead("GET", drawings) == before
+
+
 def test_a_folder_with_its_table_and_then_a_zip(new_study, open_page, callers, folder, tmp_path):
     (slug, _), page = new_study(), open_page("lead")
     page.goto(f"/studies/{slug}/import/")
-    page.get_by_label("Choose a folder").set_input_files(folder)
+    drop(page, folder)
     expect(page.get_by_text("3 drawings imported")).to_be_visible()
     expect(page.get_by_text("batch/empty.jpg: The file is empty.")).to_be_visible()
     page.get_by_role("button", name="Female").click()

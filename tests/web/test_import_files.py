@@ -16,6 +16,8 @@ from drawings import decoding, files, intake
 from drawings.archives import open_archive
 from drawings.models import Drawing
 from limner.errors import InputError
+from studies.jobs import worker
+from studies.jobs.children import CrashedError
 from tests.pictures import scan
 from tests.samples import samples
 from tests.web.uploading import API, file_of, pile, post_table, shown, upload
@@ -215,7 +217,7 @@ def test_a_name_in_any_script_matches_and_is_kept(lead, run_jobs, route, in_file
         ("cp850", ["dessin Zoé.jpg"]),
         ("cp850", ["Genève/Hélène.jpg", "Zürich/Jürg.jpg"]),
         ("cp866", ["рисунок Маши.jpg", "рисунок Пети.jpg"]),
-        ("cp932", ["かみさまの絵1.jpg", "かみさまの絵2.jpg"]),
+        ("cp932", ["山田太郎の絵.jpg", "鈴木花子の絵.jpg"]),
     ],
 )
 def test_names_that_an_archive_does_not_declare(encoding, names):
@@ -244,6 +246,28 @@ def test_an_archive_imports_in_parts_and_is_not_kept(lead, study, run_jobs, tmp_
     assert {"a/00.png", "b/00.png", "up.png", "c/windows.png"} < set(study.drawings.values_list("file_name", flat=True))
     assert not list(tmp_path.iterdir())
     assert default_storage.listdir(f"studies/{study.pk}/archives")[1] == []
+
+
+def test_an_entry_that_crashes_the_decoder_is_named_and_the_rest_import(lead, study, run_jobs, monkeypatch):
+    class Crash(BaseException):
+        pass
+
+    def decode(function, *arguments, **_):
+        if function is decoding.store_file and arguments[1].read_bytes() == scan(1):
+            raise Crash
+        return function(*arguments)
+
+    def work(function, *arguments, **_):
+        try:
+            return function(*arguments)
+        except Crash:
+            raise CrashedError from None
+
+    monkeypatch.setattr(files.decoders, "call", decode)
+    monkeypatch.setattr(worker.children, "call", work)
+    result = import_zip(lead, run_jobs, zipped({f"{number}.png": scan(number) for number in range(3)}))
+    assert result["failed"] == [{"name": "1.png", "reason": intake.CRASHED}]
+    assert [drawing.file_name for drawing in study.drawings.all()] == ["0.png", "2.png"]
 
 
 def test_a_cancelled_archive_is_discarded(lead, study):

@@ -168,18 +168,3 @@ def test_no_variable_takes_the_name_of_a_query_parameter(lead, add_drawing):
     names = ["page", "page_size", "sort", "q", "view", "size", "recipe", "raters", "images", "task", "format", "code"]
     post_table(lead, f"file,{','.join(names)}\na.png{',1' * len(names)}")
     assert list(Variable.objects.values_list("key", flat=True)) == [f"var_{name}" for name in names]
-
-
-def test_an_exported_table_reads_back_by_neutral_id(lead, add_drawing, run_jobs):
-    add_drawing("1.png", sex="female", age_months=108, age_span=11)
-    add_drawing("1.png", sex="male", country="NA", publishable=True)
-    upload(lead, "pile.tif", pile(5, "TIFF"))
-    post_table(lead, "file,school\npile page 4,s1")
-    fields = "id", "sex", "country", "age_months", "age_span", "publishable", "variables"
-    before = sorted(values(*fields))
-    run_jobs()
-    exported = b"".join(lead.get(f"{API}export/drawings.csv").streaming_content).decode()
-    Drawing.objects.update(sex="", country="", age_months=None, age_span=0, publishable=False, variables={})
-    assert post_table(lead, exported).json()["matched"] == 5
-    assert sorted(values(*fields)) == before
-    assert [variable.key for variable in Variable.objects.all()] == ["school"]

@@ -18,7 +18,7 @@ for (const details of filters.querySelectorAll("details")) {
 }
 
 filters.addEventListener("formdata", ({ formData }) => {
-  for (const name of ["q", "view", "sort"]) if (!formData.get(name)) formData.delete(name);
+  for (const name of ["q", "view"]) if (!formData.get(name)) formData.delete(name);
 });
 
 // Each change loads the page again, and someone at the keyboard would lose their place.

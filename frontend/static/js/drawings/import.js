@@ -34,7 +34,8 @@ async function take(files) {
   }
   for (const table of kinds.tables) {
     const preview = new TablePreview(study, table, upload.drawings, refreshNotes);
-    show(preview.card);
+    if (upload.card.isConnected) upload.card.after(preview.card);
+    else show(preview.card);
     await preview.send();
   }
 }
