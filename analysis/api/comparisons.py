@@ -41,6 +41,7 @@ QUESTION = [
     OpenApiParameter("outcome", required=True, description="An outcome's key, from `comparisons/choices/`."),
     OpenApiParameter("allow", many=True, description="Covariates. With any, the test is a regression."),
     OpenApiParameter("reference", description="The name of the group that the others are compared with."),
+    OpenApiParameter("category", int, description="One answer or cluster alone, counted from 1."),
     OpenApiParameter("run", int, description="For the outcome `cluster`."),
     OpenApiParameter("clusters", int, description="How many; by default the number that the run chose."),
     *GROUPING,

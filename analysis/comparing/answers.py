@@ -41,8 +41,8 @@ class Answer:
     result: list[str]
     method: str
     comparisons: list[Comparison]
-    outcomes: list[str | None]
-    """For each comparison, the key that asks for it alone."""
+    alone: list[Question]
+    """For each comparison, the question that asks for it alone."""
     overall: Comparison | None
     """The test of the whole table, for an outcome of several categories."""
     reference: str
@@ -75,10 +75,13 @@ def answer(access: Access, question: Question) -> Answer:
     used = Sample.of(columns[0], by, covariates, nesting).complete()
     groups = groups_of(used.spread(by))
     return Answer(
-        result=result_text(overall) + result if overall and overall.finding else result,
+        result=result_text(overall) + result if overall else result,
         method=method_text([*comparisons, overall] if overall else comparisons),
         comparisons=comparisons,
-        outcomes=[None if key.startswith(" ") else key for key in outcomes.columns],
+        alone=[
+            replace(question, category=key) if outcomes.categories else replace(question, outcome=key)
+            for key in outcomes.columns
+        ],
         overall=overall,
         reference=next((each.finding.effects[0].reference for each in comparisons if each.finding), ""),
         galleries={label: frame.gallery_filter(rows) for label, rows in groups},
@@ -112,7 +115,7 @@ def table_rows(found: Answer) -> Iterator[list[Any]]:
     """The rows under `TABLE_HEADER`: each outcome's test, then its effects and its covariates'."""
     for each in filter(None, [found.overall, *found.comparisons]):
         finding = each.finding
-        start = [each.outcome, each.variable, "; ".join(each.allowing_for), finding and finding.method]
+        start: list[Any] = [each.outcome, each.variable, "; ".join(each.allowing_for), finding and finding.method]
         start += [each.n, each.units, each.children]
         measure, size = finding.overall if finding and finding.overall else (None, None)
         test = _test_cells(finding.test if finding else None)

@@ -11,7 +11,7 @@ from django.db.models import F
 from analysis.comparing.question import Question
 from analysis.features import read_features
 from drawings.models import Drawing, Variable
-from drawings.variables import expression, in_order, read_variables, value_label, variables_for
+from drawings.variables import AGE, expression, in_order, read_variables, value_label, variables_for
 from limner.edits import Edits
 from limner.errors import InputError
 from limner.statistics import Column
@@ -29,9 +29,7 @@ def variable_choices(access: Access) -> tuple[dict[str, str], dict[str, list[Any
     drawings = Drawing.objects.visible_to(access).in_analysis().order_by()
     labels, few = {}, {}
     for variable in variables_for(access):
-        distinct = (
-            drawings.annotate(value=expression(access.study, variable)).values_list("value", flat=True).distinct()
-        )
+        distinct = drawings.values_list(expression(access.study, variable), flat=True).distinct()
         values = list(distinct[: MOST_GROUPS + 2])
         count, numeric = len(set(values) - {None}), variable.type == Variable.Type.NUMBER
         if 0 < count <= MOST_GROUPS:
@@ -77,7 +75,7 @@ class Frame:
         order = in_order(key, set(values) - {None})
         numeric = key in SCANNER or self._variables[key].type == Variable.Type.NUMBER
         if numeric and name == key and len(order) != 2:
-            return Column.of_numbers(label, values)
+            return Column(label, self.numbers(key) + (self._age_spans() / 2 if key == AGE.key else 0))
         if parameter == "by" and len(order) > MOST_GROUPS:
             raise InputError(
                 f"{label} has {len(order):,} different values, and at most {MOST_GROUPS} groups can be compared. "
@@ -104,8 +102,12 @@ class Frame:
     def page_sizes(self) -> np.ndarray:
         """Each drawing's width and height as it is measured."""
         pages = self.drawings.values_list("id", "stored_edits", "width", "height")
-        sizes = {pk: Edits.from_stored(*page).size for pk, *page in pages}
+        sizes = {pk: Edits.from_stored(edits, width, height).size for pk, edits, width, height in pages}
         return np.array([size or (np.nan, np.nan) for size in self.lined_up(sizes)], float).reshape(-1, 2)
+
+    def _age_spans(self) -> np.ndarray:
+        """A child known to be “9 years” old is on average 9½, which matters beside ages known to the month."""
+        return np.array(self.lined_up(dict(self.drawings.values_list("id", "age_span"))), float)
 
     def _read(self, key: str) -> list[Any]:
         if key not in self._values:

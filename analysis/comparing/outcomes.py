@@ -1,7 +1,7 @@
 """What can be compared: features, counts of items, answers and clusters, singly or a block at a time."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from django.db.models import QuerySet
@@ -19,14 +19,14 @@ from limner.figures.comparisons import CONTRASTS
 from limner.figures.profiles import CRAYONS
 from limner.recipes import Recipe
 from limner.statistics import Column
-from limner.statistics.columns import Scale
+from limner.statistics.columns import Along, Scale
 from studies.access import Access
 from studies.models import Job
 
 PRESENCE, ITEMS, CLUSTER = "has", "items", "cluster"
 ITEM, ANSWER = "item.", "answer."
 SHARES = ("coverage", "position_area", "form_box", "form_hull")
-ENDS = {"_x": " (0 = left, 1 = right)", "_y": " (0 = top, 1 = bottom)"}
+ALONG: dict[str, Along] = {"gravity_x": "x", "gravity_y": "y", "position_x": "x", "position_y": "y"}
 MARKED = (Item.Kind.BOX, Item.Kind.POINT)
 ASKED = (Item.Kind.CHOICE, Item.Kind.RATING)
 
@@ -34,7 +34,7 @@ ASKED = (Item.Kind.CHOICE, Item.Kind.RATING)
 @dataclass(frozen=True)
 class Outcomes:
     columns: dict[str, Column]
-    """By the key that asks for that outcome alone. A category has none, and its key starts with a space."""
+    """By the key that asks for that outcome alone. For categories, that is their number, from 1."""
     plural: str = "measures"
     categories: Column | None = None
     """When the columns are the categories of one outcome."""
@@ -52,8 +52,8 @@ def offered(access: Access, recipe: Recipe) -> dict[str, dict[str, str]]:
             names = marked.mark_columns(block.name, scheme)
         if block.name == "colour":
             shares, presences = _colour_columns(recipe), [name for name in names if name.startswith("has_")]
-            choices[block.label] = {"colour": "All colours, as shares of the marks", **_labelled(shares)}
-            choices["Colours used"] = {PRESENCE: "All colours, used or not", **_labelled([*presences, "colours_used"])}
+            choices[block.label] = {"colour": "All colours (shares)", **_labelled(shares)}
+            choices["Colours used"] = {PRESENCE: "All colours (used or not)", **_labelled([*presences, "colours_used"])}
         else:
             whole = {} if len(names) == 1 else {block.name: f"All of “{block.label}”"}
             choices[block.label] = whole | _labelled(names)
@@ -96,6 +96,8 @@ def read_outcomes(frame: Frame, key: str) -> Outcomes:
         found = _counts(frame, key)
     elif block := block_of(key):
         found = _features(frame, block, key)
+    if found and not found.columns and key in (*BLOCKS, ITEMS):
+        raise InputError("None of these drawings has a value for this outcome.", "outcome")
     if not found or not found.columns:
         problem = f"There is no outcome called “{key}”." if key else "Name an outcome to compare."
         raise InputError(f"{problem} Choose a block such as colour, or a feature such as gravity_y.", "outcome")
@@ -109,7 +111,7 @@ def _labelled(names: list[str]) -> dict[str, str]:
 def _label(name: str) -> str:
     if name.startswith("colour_"):
         return f"Share of {COLOUR_LABELS.get(name.removeprefix('colour_'))}"
-    return column_label(name) + (ENDS.get(name[-2:], "") if name.startswith(("gravity", "position")) else "")
+    return column_label(name)
 
 
 def _count_label(item: Item) -> str:
@@ -130,7 +132,7 @@ def _features(frame: Frame, block: str, key: str) -> Outcomes:
     def column(name: str) -> Column:
         scale: Scale = "share" if name in colours or name in SHARES else "number"
         yes_no = name.startswith("has_") or (block in marked.MARK_BLOCKS and name == f"{block}_none")
-        return Column(_label(name), values[name], "yes-no" if yes_no else scale)
+        return Column(_label(name), values[name], "yes-no" if yes_no else scale, along=ALONG.get(name, ""))
 
     if key == "colour":
         crayons = tuple(CRAYONS[name.removeprefix("colour_")] for name in colours)
@@ -167,7 +169,8 @@ def _answers(frame: Frame, key: str) -> Outcomes | None:
     order = list(dict.fromkeys([*item.options, *(answer for answer in given if answer is not None)]))
     column = Column.of_groups(item.name, given, order)
     if item.kind == Item.Kind.CHOICE:
-        return _categories(column, "answers", [CONTRASTS[index % len(CONTRASTS)] for index in range(len(order))])
+        colours = [CONTRASTS[index % len(CONTRASTS)] for index in range(len(order))]
+        return _categories(frame, column, [f"{item.name}: {option}" for option in order], "answers", colours)
     if not any(isinstance(step, str) for step in order):
         return Outcomes({key: Column.of_numbers(item.name, given)})
     # A step that has been taken off the scale has no place on it.
@@ -176,7 +179,7 @@ def _answers(frame: Frame, key: str) -> Outcomes | None:
 
 
 def _clusters(frame: Frame) -> Outcomes:
-    run = finished_runs(frame.access).filter(pk=frame.question.run).first()
+    run = finished_runs(frame.access).filter(pk=frame.question.run or 0).first()
     if run is None:
         raise InputError("Choose one of this study’s finished runs.", "run")
     snapshot = Snapshot.of(run)
@@ -184,19 +187,17 @@ def _clusters(frame: Frame) -> Outcomes:
     count = frame.question.clusters or result.clusters
     if count not in (*result.offered, result.clusters):
         raise InputError(f"This run has from 2 to {max(result.offered, default=2)} clusters.", "clusters")
-    labels = dict(zip(snapshot.inputs.ids[result.rows].tolist(), result.partitions[count].tolist(), strict=True))
-    column = Column.of_groups("Cluster", frame.lined_up(labels), range(1, count + 1))
+    cluster_of = dict(zip(snapshot.inputs.ids[result.rows].tolist(), result.partitions[count].tolist(), strict=True))
+    column = Column.of_groups("Cluster", frame.lined_up(cluster_of), range(1, count + 1))
     names = run.names_of_clusters(count)
-    column = replace(
-        column,
-        levels=tuple(f"{level} ({names[int(level)]})" if int(level) in names else level for level in column.levels),
-    )
-    return _categories(column, "clusters", [cluster_colour(label) for label in range(1, count + 1)])
+    labels = [f"Cluster {number}" + (f": {names[number]}" if number in names else "") for number in range(1, count + 1)]
+    return _categories(frame, column, labels, "clusters", [cluster_colour(number) for number in range(1, count + 1)])
 
 
-def _categories(column: Column, plural: str, colours: list[str]) -> Outcomes:
-    indicators = column.indicators() or [replace(column, scale="yes-no", levels=())]
-    columns = {f" {index}": indicator for index, indicator in enumerate(indicators)}
-    if len(columns) <= 2:
-        return Outcomes({" 0": indicators[0]}, plural)
+def _categories(frame: Frame, column: Column, labels: list[str], plural: str, colours: list[str]) -> Outcomes:
+    """Each category as yes or no. Of two, the one says all."""
+    columns = {str(level + 1): column.indicator(level, labels[level]) for level in column.present or [0]}
+    if frame.question.category in columns or len(columns) <= 2:
+        key = frame.question.category if frame.question.category in columns else next(iter(columns))
+        return Outcomes({key: columns[key]})
     return Outcomes(columns, plural, column, tuple(colours[level] for level in column.present))

@@ -1,7 +1,6 @@
 """What is being compared. Pages and API read it from the same query string."""
 
 from dataclasses import dataclass, field
-from typing import cast
 from urllib.parse import urlencode
 
 from django.http import QueryDict
@@ -12,7 +11,19 @@ from limner.errors import InputError
 from limner.recipes import DEFAULT_RECIPE, RECIPES, Recipe
 from studies.access import Access
 
-PARAMETERS = ("outcome", "by", "allow", "reference", "recipe", "run", "clusters", "group", "download", "measuring")
+PARAMETERS = (
+    "outcome",
+    "by",
+    "allow",
+    "reference",
+    "recipe",
+    "run",
+    "clusters",
+    "category",
+    "group",
+    "download",
+    "measuring",
+)
 FILTER_PREFIX = "filter."
 """For a variable that has the name of a parameter."""
 
@@ -27,6 +38,8 @@ class Question:
     recipe: Recipe = DEFAULT_RECIPE
     run: int | None = None
     clusters: int | None = None
+    category: str = ""
+    """One answer or cluster, to look at alone."""
     conditions: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
@@ -39,15 +52,17 @@ class Question:
             by=query.get("by", ""),
             allow=tuple(dict.fromkeys(filter(None, query.getlist("allow")))),
             reference=query.get("reference", ""),
-            recipe=cast(Recipe, recipe),
+            recipe=recipe,
             run=run,
             clusters=_whole_number(query, "clusters"),
+            category=query.get("category", ""),
             conditions={key.removeprefix(FILTER_PREFIX): values for key, values in conditions.items()},
         )
 
     def query(self) -> str:
         named = {"outcome": self.outcome, "run": self.run, "clusters": self.clusters, "by": self.by}
-        named |= {"reference": self.reference, "recipe": "" if self.recipe == DEFAULT_RECIPE else self.recipe}
+        named |= {"category": self.category, "reference": self.reference}
+        named["recipe"] = "" if self.recipe == DEFAULT_RECIPE else self.recipe
         filters = {filter_name(key): values for key, values in self.conditions.items()}
         return urlencode(
             {name: value for name, value in {**named, "allow": self.allow, **filters}.items() if value}, True

@@ -41,7 +41,7 @@ class SampleTable:
 def sample_table(access: Access, question: Question) -> SampleTable:
     drawings = filter_drawings(access, Drawing.objects.visible_to(access).fronts(), question.conditions).order_by()
     standard = {variable.key: variable for variable in STANDARD}
-    columns = {f"value_{key}": expression(access.study, standard[key]) for key in KEYS}
+    columns: dict[str, Any] = {f"value_{key}": expression(access.study, standard[key]) for key in KEYS}
     counts = (
         drawings.annotate(**columns)
         .values_list(*columns)

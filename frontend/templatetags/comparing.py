@@ -37,9 +37,15 @@ def sole_effect(comparisons: list[Comparison]) -> Effect | None:
 
 
 @register.filter
-def crayon(outcome: str | None) -> str:
+def sole_scale(comparisons: list[Comparison]) -> str:
+    """Outcomes on different scales are headed as plain numbers."""
+    return comparisons[0].scale if len({comparison.scale for comparison in comparisons}) == 1 else "number"
+
+
+@register.filter
+def crayon(outcome: str) -> str:
     """The colour that an outcome such as `colour_red` or `has_red` is about."""
-    block, _, colour = (outcome or "").partition("_")
+    block, _, colour = outcome.partition("_")
     return CRAYONS.get(colour, "") if block in ("colour", "has") else ""
 
 

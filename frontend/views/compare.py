@@ -1,5 +1,6 @@
 """Comparing groups: the tests, the groups side by side, the sample table and the declaration of nesting."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -42,7 +43,8 @@ def compare(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def groups(request: HttpRequest, access: Access) -> HttpResponse:
-    context = _form(access, request.GET) | {"most_averaged": MOST_DRAWINGS}
+    context = _form(access, request.GET)
+    context["most_averaged"] = MOST_DRAWINGS
     return _answered(request, access, "compare/groups.html", context, side_by_side if context["question"].by else None)
 
 
@@ -111,7 +113,7 @@ def _answered(
     question = context["question"]
     # The job is named in the address, so that one that was cancelled is not started again by the reload.
     awaited = request.GET.get("measuring", "")
-    job = outcomes.measuring_jobs(access).filter(pk=awaited).first() if awaited.isdecimal() else None
+    job = outcomes.measuring_jobs(access).filter(pk=awaited).first() if re.fullmatch("[0-9]{1,9}", awaited) else None
     if job and job.status != Job.Status.DONE:
         name = "api:job" if access.is_lead else "api:comparison-measuring"
         return render(

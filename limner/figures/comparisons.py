@@ -9,7 +9,8 @@ import numpy as np
 from limner.figures.style import ACCENT, INK, MUTED, Figure, axis, figure, plain
 from limner.statistics import Comparison, Effect, Group
 from limner.statistics.notation import effect_text, in_points
-from limner.statistics.results import ODDS_RATIO
+from limner.statistics.results import ALPHA, ODDS_RATIO
+from limner.statistics.wording import in_sentence
 
 MOST_DOTS = 2000
 MOST_EFFECTS = 160
@@ -20,7 +21,7 @@ LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1.03, "traceorder": "nor
 
 
 def outcome_figure(comparison: Comparison, by: np.ndarray, outcome: np.ndarray) -> Figure:
-    """Means with their intervals: on bars, over boxes or over a scatter plot. The arrays hold the drawings described."""
+    """Means with their intervals: on bars, over boxes or over a scatter plot. The arrays hold their drawings."""
     groups, yes_no = comparison.groups, comparison.scale == "yes-no"
     places = list(range(len(groups))) if comparison.by_groups else [group.at for group in groups]
     traces = []
@@ -60,6 +61,8 @@ def outcome_figure(comparison: Comparison, by: np.ndarray, outcome: np.ndarray) 
             wrapped(comparison.outcome, 42),
             tickformat="" if comparison.scale == "number" else ".3~%",
             rangemode="tozero" if yes_no else "normal",
+            autorange="reversed" if comparison.along == "y" else True,
+            ticklabelstandoff=4,
             fixedrange=True,
         ),
         showlegend=True,
@@ -83,12 +86,12 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
     if not 0 < sum(map(len, series.values())) <= MOST_EFFECTS:
         return None
     _, comparison, effect = next(iter(series.values()))[0]
-    title = _effect_title(comparison, effect, standardise) + (f": {effect.label}" if len(series) == 1 else "")
+    title = _effect_title(comparison, effect, standardise) + (_of(effect) if len(series) == 1 else "")
     traces, table = [], [["outcome", "comparison", title, "low", "high"]]
     for index, (label, points) in enumerate(series.items()):
         colour, shape = CONTRASTS[index % len(CONTRASTS)], SHAPES[index % len(SHAPES)]
         intervals = [_plotted(comparison, effect, standardise) for _, comparison, effect in points]
-        fills = [colour if comparison.clear else "#fff" for _, comparison, _ in points]
+        fills = [colour if _is_clear(comparison, effect) else "#fff" for _, comparison, effect in points]
         table += [[point[1].outcome, label, *interval] for point, interval in zip(points, intervals, strict=True)]
         traces.append(
             {
@@ -104,7 +107,15 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
             }
         )
     odds = effect.measure == ODDS_RATIO
-    nothing = {"type": "line", "x0": int(odds), "x1": int(odds), "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    nothing = {
+        "type": "line",
+        "x0": int(odds),
+        "x1": int(odds),
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": MUTED, "width": 1},
+    }
     drawn = figure(
         traces,
         height=110 + len(tested) * max(34, 14 * len(series) + 10),
@@ -119,18 +130,19 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
             zeroline=False,
             fixedrange=True,
         ),
-        shapes=[*(_band(row) for row in range(0, len(tested), 2) if len(series) > 1), {**nothing, "line": _RULE}],
+        shapes=[*(_band(row) for row in range(0, len(tested), 2) if len(series) > 1), nothing],
         showlegend=len(series) > 1,
         legend=LEGEND,
     )
     return {**drawn, "table": table}
 
 
-_RULE = {"color": MUTED, "width": 1}
-
-
 def wrapped(text: str, width: int) -> str:
     return "<br>".join(map(plain, wrap(text, width, max_lines=3, placeholder="…")))
+
+
+def _is_clear(comparison: Comparison, effect: Effect) -> bool:
+    return comparison.clear and effect.test is not None and (effect.test.p if effect.q is None else effect.q) < ALPHA
 
 
 def _band(row: int) -> dict[str, Any]:
@@ -138,12 +150,17 @@ def _band(row: int) -> dict[str, Any]:
     return {"type": "rect", **place, "fillcolor": "#5963710d", "line": {"width": 0}, "layer": "below"}
 
 
+def _of(effect: Effect) -> str:
+    return f": {effect.label}" if effect.group else f", by {in_sentence(effect.variable)}"
+
+
 def _effect_title(comparison: Comparison, effect: Effect, standardise: bool) -> str:
     if standardise and effect.standardised:
         return "Difference in standard deviations" if effect.group else "Standardised slope"
     if in_points(effect, comparison.scale):
         return "Difference in percentage points" if effect.group else "Percentage points per unit"
-    return effect.measure[0].upper() + effect.measure[1:]
+    per_unit = " per unit" if effect.measure == ODDS_RATIO and not effect.group else ""
+    return effect.measure[0].upper() + effect.measure[1:] + per_unit
 
 
 def _plotted(comparison: Comparison, effect: Effect, standardise: bool) -> tuple[Any, ...]:
@@ -167,13 +184,15 @@ def _error_bars(intervals: Sequence[tuple[Any, ...]], colour: str) -> dict[str, 
 def _dots(x: np.ndarray, y: np.ndarray, jitter: float) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     shown = rng.permutation(len(x))[:MOST_DOTS]
+    # Counts would pile up on a few lines.
+    spread = 0.2 if np.array_equal(y, y.round()) and np.ptp(y) > 1 else 0
     return {
         "type": "scatter",
         "mode": "markers",
         "name": "Drawings" if len(shown) == len(x) else f"{MOST_DOTS:,} drawings, taken at random",
         "x": (x[shown] + rng.uniform(-jitter, jitter, len(shown))).tolist(),
-        "y": y[shown].tolist(),
-        "marker": {"color": ACCENT, "size": 4, "opacity": 0.3},
+        "y": (y[shown] + rng.uniform(-spread, spread, len(shown))).tolist(),
+        "marker": {"color": ACCENT, "size": 5 if len(shown) < 500 else 4, "opacity": 0.35},
     }
 
 

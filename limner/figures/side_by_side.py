@@ -65,7 +65,7 @@ def shares_figure(groups: Groups, parts: Sequence[Column], colours: Sequence[str
 
 
 def positions_figure(groups: Groups, x: np.ndarray, y: np.ndarray, page_shape: float) -> Figure | None:
-    """A page for each group, shaded on one scale by how often a position falls there. `page_shape` is width / height."""
+    """A page for each group, shaded on one scale by where its positions fall. `page_shape` is width / height."""
     known = np.isfinite(x) & np.isfinite(y)
     groups = [(label, rows & known) for label, rows in groups if (rows & known).any()]
     if not groups:
@@ -94,7 +94,7 @@ def positions_figure(groups: Groups, x: np.ndarray, y: np.ndarray, page_shape: f
         ]
         row, column = divmod(index, across)
         frame = {"showline": True, "mirror": True, "linecolor": MUTED, "showgrid": False, "zeroline": False}
-        frame |= {"showticklabels": False, "fixedrange": True, "constrain": "domain"}
+        frame |= {"showticklabels": False, "ticks": "", "fixedrange": True, "constrain": "domain"}
         layout[f"xaxis{suffix}"] = {**frame, "range": [0, 1], "anchor": axes["yaxis"]}
         layout[f"xaxis{suffix}"]["domain"] = [(column + 0.03) / across, (column + 0.97) / across]
         layout[f"yaxis{suffix}"] = {**frame, "range": [1, 0], "anchor": axes["xaxis"], "scaleanchor": axes["xaxis"]}
@@ -107,7 +107,7 @@ def positions_figure(groups: Groups, x: np.ndarray, y: np.ndarray, page_shape: f
             for cx, z in zip(centres, line, strict=True)
         ]
     scale = {
-        "title": {"text": "Times an<br>even spread"},
+        "title": {"text": "Density<br>(even = 1)"},
         "thickness": 10,
         "outlinewidth": 0,
         "len": 160,
@@ -124,7 +124,7 @@ def positions_figure(groups: Groups, x: np.ndarray, y: np.ndarray, page_shape: f
 
 
 def position_density(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """(rows, columns) of a smoothed histogram whose mean is 1. Each drawing weighs the same, even at the page's edge."""
+    """(rows, columns) of a smoothed histogram whose mean is 1. A drawing at the page's edge counts in full."""
     centres = (np.arange(CELLS) + 0.5) / CELLS
     across, down = (np.exp(-0.5 * ((centres - values[:, None]) / BLUR) ** 2) for values in (x, y))
     across, down = (weights / weights.sum(axis=1, keepdims=True) for weights in (across, down))

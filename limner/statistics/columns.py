@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 Scale = Literal["number", "share", "yes-no", "groups"]
+Along = Literal["", "x", "y"]
 MOST_VALUES = 12
 STRETCHES = 6
 
@@ -19,6 +20,8 @@ class Column:
     scale: Scale = "number"
     levels: tuple[str, ...] = ()
     """The groups' names. The others are compared with the first that is large enough."""
+    along: Along = ""
+    """The axis of a position on the page, so that a smaller y is not called lower."""
 
     @classmethod
     def of_numbers(cls, label: str, values: Iterable[float | None], scale: Scale = "number") -> "Column":
@@ -44,12 +47,9 @@ class Column:
     def take(self, rows: np.ndarray) -> "Column":
         return replace(self, values=self.values[rows])
 
-    def indicators(self) -> list["Column"]:
-        """Each group that has drawings, as a yes-no column."""
-        return [
-            Column(f"{self.label}: {self.levels[level]}", np.where(self.known, self.values == level, np.nan), "yes-no")
-            for level in self.present
-        ]
+    def indicator(self, level: int, label: str) -> "Column":
+        """Whether each drawing is in that group."""
+        return Column(label, np.where(self.known, self.values == level, np.nan), "yes-no")
 
 
 def groups_of(by: Column) -> list[tuple[str, np.ndarray]]:

@@ -19,8 +19,8 @@ from limner.statistics.unadjusted import correlation, rank_test, table_test
 def compare(outcome: Column, by: Column, nesting: Nesting, covariates: Sequence[Column] = ()) -> Comparison:
     """Describe the outcome by the variable, and test it if the drawings allow.
 
-    An outcome of several categories can only be compared between groups, with no covariates. Otherwise pass its
-    `indicators()` to `compare_all`.
+    An outcome of several categories can only be compared between groups, with no covariates. Otherwise pass each
+    category's `indicator` to `compare_all`.
     """
     if outcome.levels and (covariates or not by.levels):
         raise InputError(f"{outcome.label} has several categories. Compare each of them as a yes-no outcome.")
@@ -38,6 +38,7 @@ def compare(outcome: Column, by: Column, nesting: Nesting, covariates: Sequence[
     return Comparison(
         outcome=outcome.label,
         scale=outcome.scale,
+        along=outcome.along,
         variable=by.label,
         by_groups=bool(by.levels),
         allowing_for=[covariate.label for covariate in covariates],

@@ -22,7 +22,8 @@ _RIDGE = 1e-9  # A term that rests on one unit is undefined without it; this kee
 class Jackknife:
     """For n drawings, k terms and m outcomes: `design` is (n, k), `coefficients` (k, m) and `residuals` (n, m).
 
-    A logistic regression passes its `weights`, p (1 − p), and is then refitted by one Newton step.
+    A logistic regression passes its `weights`, p (1 − p), and is then refitted by one Newton step. With
+    `ordinary_sd`, the residuals' standard deviation, no error is taken to be smaller than the ordinary one.
     """
 
     def __init__(
@@ -31,9 +32,11 @@ class Jackknife:
         coefficients: np.ndarray,
         residuals: np.ndarray,
         nesting: Nesting,
+        *,
         weights: np.ndarray | None = None,
+        ordinary_sd: float = 0,
     ) -> None:
-        count = len(design)
+        count, self._ordinary_sd = len(design), ordinary_sd
         unit = np.unique(nesting.units, return_inverse=True)[1]
         self._members = sparse.csr_array((np.ones(count), (unit, np.arange(count))))
         self._units, self._noun = self._members.shape[0], nesting.noun
@@ -75,7 +78,8 @@ class Jackknife:
         return round(effective) - 1 if lopsided else self._units - 1
 
     def standard_error(self, term: int) -> float:
-        return float(np.linalg.norm(self._shifts[:, term, 0]))
+        ordinary = self._ordinary_sd * np.linalg.norm(self._back[term])
+        return float(max(np.linalg.norm(self._shifts[:, term, 0]), ordinary))
 
     def interval(self, term: int) -> tuple[float, float, float]:
         """The estimate, and its lower and upper limits."""
@@ -93,12 +97,13 @@ class Jackknife:
         if np.linalg.norm(shifts) <= 1e-7 * np.linalg.norm(self.coefficients):
             raise NoTestError("Nothing varies by chance here: the variables determine the outcome exactly.")
         if len(estimates) == 1:
-            t = float(estimates[0] / np.linalg.norm(shifts))
+            t = float(estimates[0] / self.standard_error(chosen[0]))
             return Significance("t", t, (df,), float(2 * stats.t.sf(abs(t), df)))
         if_independent = np.kron(
             self._back[chosen] @ self._back[chosen].T, 1 if outcome_covariance is None else outcome_covariance
         )
         design_effects = np.linalg.solve(if_independent, shifts.T @ shifts)
-        f = float(estimates @ np.linalg.solve(if_independent, estimates) / np.trace(design_effects))
+        expected = max(np.trace(design_effects), self._ordinary_sd**2 * len(chosen))
+        f = float(estimates @ np.linalg.solve(if_independent, estimates) / expected)
         numerator = float(np.trace(design_effects) ** 2 / np.trace(design_effects @ design_effects))
         return Significance("F", f, (numerator, numerator * df), float(stats.f.sf(f, numerator, numerator * df)))

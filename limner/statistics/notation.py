@@ -41,7 +41,7 @@ def statistic_text(test: Significance) -> str:
 
 
 def significance_text(test: Significance, q: float | None = None) -> str:
-    return ", ".join(filter(None, [statistic_text(test), p_text(test.p), q is not None and p_text(q, "q")]))
+    return ", ".join(filter(None, [statistic_text(test), p_text(test.p), "" if q is None else p_text(q, "q")]))
 
 
 def in_points(effect: Effect, scale: Scale) -> bool:
@@ -54,7 +54,9 @@ def effect_value(value: float, effect: Effect, scale: Scale) -> str:
         return bounded(value)
     if effect.measure == ODDS_RATIO and abs(value - 1) < 0.1:
         return f"{value:.3f}"
-    return number(100 * value if in_points(effect, scale) else value)
+    if in_points(effect, scale):
+        return _signed(f"{100 * value:.2f}") if effect.group else number(100 * value)
+    return number(value)
 
 
 def interval_text(effect: Effect, scale: Scale) -> str:

@@ -8,7 +8,7 @@ from scipy.linalg import orth
 
 from limner.statistics.columns import Column
 from limner.statistics.jackknife import Jackknife
-from limner.statistics.results import COEFFICIENT, ODDS_RATIO, Effect, Finding, NoTestError
+from limner.statistics.results import COEFFICIENT, LINEAR, ODDS_RATIO, Effect, Finding, NoTestError
 from limner.statistics.sample import Sample, terms_of
 
 MOST_TERMS = 60
@@ -46,16 +46,17 @@ def regression(sample: Sample) -> Finding:
     test = fit.test(range(tested))
     terms = [(column, level) for column in variables for level in (column.present[1:] if column.levels else [None])]
     effects = [_effect(sample, fit, index, spreads[index], *term) for index, term in enumerate(terms)]
-    return Finding(
-        "logistic regression" if logistic else "linear regression", test, effects[:tested], None, effects[tested:]
-    )
+    return Finding("logistic regression" if logistic else LINEAR, test, effects[:tested], None, effects[tested:])
 
 
 def _linear(sample: Sample, design: np.ndarray, outcome: np.ndarray) -> Jackknife:
     from statsmodels.regression.linear_model import OLS
 
     fitted = OLS(outcome, design).fit()
-    return Jackknife(design, fitted.params, fitted.resid, sample.nesting)
+    means = len(np.unique(sample.nesting.children)) if sample.paired else 0
+    # Colour shares are skewed. A small group that happens to lack the large values would seem too precise.
+    ordinary_sd = (fitted.ssr / max(fitted.df_resid - means, 1)) ** 0.5
+    return Jackknife(design, fitted.params, fitted.resid, sample.nesting, ordinary_sd=ordinary_sd)
 
 
 def _logistic(sample: Sample, variables: list[Column], design: np.ndarray) -> Jackknife:
@@ -81,7 +82,9 @@ def _logistic(sample: Sample, variables: list[Column], design: np.ndarray) -> Ja
     if not fitted.mle_retvals["converged"]:
         raise separated
     chance = fitted.predict()
-    return Jackknife(design, fitted.params, outcome - chance, sample.nesting, np.maximum(chance * (1 - chance), 1e-12))
+    return Jackknife(
+        design, fitted.params, outcome - chance, sample.nesting, weights=np.maximum(chance * (1 - chance), 1e-12)
+    )
 
 
 def _require_enough(sample: Sample, terms: int) -> None:

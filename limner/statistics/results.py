@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from limner.statistics.columns import Scale
+from limner.statistics.columns import Along, Scale
 
 ALPHA = 0.05
 RANK_BISERIAL = "rank-biserial r"
@@ -10,6 +10,7 @@ SPEARMAN = "Spearman’s ρ"
 SHARE_DIFFERENCE = "difference"
 COEFFICIENT = "b"
 ODDS_RATIO = "odds ratio"
+LINEAR = "linear regression"
 
 
 class NoTestError(Exception):
@@ -88,6 +89,7 @@ class Finding:
 class Comparison:
     outcome: str
     scale: Scale
+    along: Along
     variable: str
     by_groups: bool
     allowing_for: list[str]

@@ -13,6 +13,8 @@ FEWEST_DRAWINGS = 5
 FEWEST_UNITS_PER_GROUP = 3
 FEWEST_EXPECTED = 5
 FEWEST_CHANGES = 10
+LEAST_VARIANCE_WITHIN = 0.05
+TOO_RARE = "Too few drawings differ from the rest for a test on groups of this size."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +63,15 @@ class Sample:
             sample = sample.keeping(column.known, f"with no value for {column.label}")
         # They might belong to any unit, so counting them as independent would overstate the evidence.
         sample = sample.keeping(sample.nesting.units != UNKNOWN, f"not assigned to one of the {self.nesting.noun}")
-        if len(sample) and sample.nesting.changes_within_child(sample.by.values).mean() >= 0.5:
-            return replace(sample, paired=True).with_partners()
-        return sample
+        return replace(sample, paired=True).with_partners() if sample._changes_within_child() else sample
+
+    def _changes_within_child(self) -> bool:
+        """Not so when a few ids were mistyped, or when children were merely a month older at their second drawing."""
+        values = self.by.values
+        if not len(self) or self.nesting.changes_within_child(values).mean() < 0.5:
+            return False
+        within = self.nesting.centred_on_child(values[:, None]).var() / values.var()
+        return bool(self.by.levels or within >= LEAST_VARIANCE_WITHIN)
 
     def with_partners(self) -> "Sample":
         if not (self.paired and len(self)):
@@ -77,9 +85,9 @@ class Sample:
         sample = self
         for index, covariate in enumerate(self.covariates):
             if covariate.levels:
-                level = sample.covariates[index].values.astype(int)
+                codes = sample.covariates[index].values.astype(int)
                 reason = f"in a group of {covariate.label} with fewer than {FEWEST_DRAWINGS} drawings"
-                sample = sample.keeping(np.bincount(level)[level] >= FEWEST_DRAWINGS, reason)
+                sample = sample.keeping(np.bincount(codes)[codes] >= FEWEST_DRAWINGS, reason)
         needs = f"{FEWEST_DRAWINGS} drawings"
         if self.nesting.nested:
             needs += f" from {FEWEST_UNITS_PER_GROUP} {self.nesting.noun}"
@@ -104,7 +112,7 @@ class Sample:
         unusual = 1 - np.unique(values, return_counts=True)[1].max() / len(values)
         smallest = np.unique(self.by.values, return_counts=True)[1].min() if self.by.levels else len(values) / 2
         if unusual * smallest < FEWEST_EXPECTED * min(1, 2 * (1 - unusual)):
-            raise NoTestError("Too few drawings differ from the commonest value for a test on groups of this size.")
+            raise NoTestError(TOO_RARE)
         if self.paired:
             changed = np.unique(self.nesting.children[self.nesting.changes_within_child(values)])
             if len(changed) < FEWEST_CHANGES:

@@ -21,7 +21,7 @@ from limner.statistics.results import (
     NoTestError,
     Significance,
 )
-from limner.statistics.sample import FEWEST_EXPECTED, Sample, terms_of
+from limner.statistics.sample import FEWEST_EXPECTED, TOO_RARE, Sample, terms_of
 
 RESAMPLES = 19_999
 
@@ -75,23 +75,21 @@ def correlation(sample: Sample) -> Finding:
 def table_test(sample: Sample) -> Finding:
     """Yes or no, or one of several categories, between groups."""
     counts = stats.contingency.crosstab(sample.by.values, sample.outcome.values).count
-    pearson = stats.chi2_contingency(counts, correction=False)
-    # Cochran's rule
-    sparse = pearson.expected_freq.min() < 1 or (pearson.expected_freq < FEWEST_EXPECTED).mean() > 0.2
     fit = None
     if sample.nesting.nested:
-        if sparse:
-            raise NoTestError("Some outcomes are too rare, or some groups too small, for a test on nested drawings.")
         sample.require_variation()
-        indicators = (sample.outcome.values[:, None] == np.unique(sample.outcome.values)[1:]).astype(float)
+        indicators = _common_categories(sample.outcome.values, counts)
         fit = _fit(sample, terms_of(sample.by), indicators)
-        method, test = "Rao–Scott test of proportions", fit.test(range(len(counts) - 1), np.cov(indicators.T))
-    elif sparse:
+        method = "Rao–Scott test of association" if sample.outcome.levels else "linear probability regression"
+        if pooled := counts.shape[1] - indicators.shape[1] - 1:
+            method += f" (with the {pooled + 1} rarest categories pooled)"
+        test = fit.test(range(len(counts) - 1), np.cov(indicators.T))
+    elif _is_sparse(counts):
         drawn = None if counts.size == 4 else stats.MonteCarloMethod(RESAMPLES, rng=np.random.default_rng(0))
         method = "Fisher’s exact test" + (f", by {RESAMPLES:,} random tables" if drawn else "")
         test = Significance("", None, (), float(stats.fisher_exact(counts, method=drawn).pvalue))
     else:
-        method = "Pearson’s χ² test"
+        method, pearson = "Pearson’s χ² test", stats.chi2_contingency(counts, correction=False)
         test = Significance("χ²", float(pearson.statistic), (int(pearson.dof),), float(pearson.pvalue))
     overall = ("Cramér’s V", float(stats.contingency.association(counts)))
     if sample.outcome.levels:
@@ -100,6 +98,21 @@ def table_test(sample: Sample) -> Finding:
         return Finding(method, test, _against_reference(sample, table_test, SHARE_DIFFERENCE), overall)
     interval = _bounded(fit.interval(0)) if fit else _newcombe(counts)
     return Finding(method, test, [_effect(sample, SHARE_DIFFERENCE, interval, test)], overall)
+
+
+def _is_sparse(counts: np.ndarray) -> bool:
+    """Cochran's rule."""
+    expected = stats.contingency.expected_freq(counts)
+    return bool(expected.min() < 1 or (expected < FEWEST_EXPECTED).mean() > 0.2)
+
+
+def _common_categories(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Indicators of all categories but one. There is no exact test for nested drawings, so rare ones are pooled."""
+    order = np.argsort(counts.sum(axis=0), kind="stable") if counts.shape[1] > 2 else np.arange(2)
+    for rare in range(1, len(order)):
+        if not _is_sparse(np.column_stack([counts[:, order[:rare]].sum(axis=1), counts[:, order[rare:]]])):
+            return (values[:, None] == np.unique(values)[order[rare:]]).astype(float)
+    raise NoTestError(TOO_RARE)
 
 
 def _newcombe(counts: np.ndarray) -> tuple[float, float, float]:

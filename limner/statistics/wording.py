@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from limner.statistics.notation import amount, bounded, effect_text, significance_text
-from limner.statistics.results import ODDS_RATIO, Comparison, Effect, Group
+from limner.statistics.results import LINEAR, ODDS_RATIO, Comparison, Effect, Group
+
+MOST_SPELT_OUT = 4
+"""With more clear outcomes than this, their numbers are left to the table."""
+DIRECTIONS = {
+    "yes-no": ("less common", "more common"),
+    "x": ("further left", "further right"),
+    "y": ("higher on the page", "lower on the page"),
+}
 
 
 def result_text(comparison: Comparison) -> list[str]:
@@ -17,12 +25,9 @@ def result_text(comparison: Comparison) -> list[str]:
     elif len(finding.effects) != 1:
         claim = f"{subject} differed by {variable}"
     elif (effect := finding.effects[0]).group:
-        direction = _direction(comparison, effect)
-        claim = (
-            f"{subject} differed by {variable}: it was {direction} for “{effect.group}” than for “{effect.reference}”"
-        )
+        claim = f"{subject} differed by {variable}: it was {_direction(comparison, effect)}"
     else:
-        claim = f"{subject} {'rose' if _is_positive(effect) else 'fell'} with {variable}"
+        claim = f"{subject} was {_direction(comparison, effect)}"
     return [f"{_capital(allowing + claim)} ({_numbers(comparison)}).", *_description(comparison)]
 
 
@@ -33,20 +38,16 @@ def family_text(comparisons: Sequence[Comparison], what: str) -> list[str]:
     if not tested:
         return [f"None of the {len(comparisons)} {what} was tested by {variable}. {first.withheld}"]
     corrected = ", after correcting for false discoveries" if len(tested) > 1 else ""
-    claim = f"{len(clear) or 'none'} of the {len(tested)} {what} tested clearly {_verb(first)} {variable}{corrected}."
-    sentences = [_capital(_allowing(first) + claim)]
+    count = "none" if not clear else "all" if len(clear) == len(tested) > 1 else len(clear)
+    claim = f"of the {len(tested)} {what} tested, {count} clearly {_verb(first)} {variable}{corrected}."
     by_direction: dict[str, list[str]] = {}
     for comparison in clear:
         effects = comparison.finding.effects if comparison.finding else []
-        if len(effects) != 1:
-            heading = "They were"
-        elif effects[0].group:
-            direction = _direction(comparison, effects[0]).capitalize()
-            heading = f"{direction} for “{effects[0].group}” than for “{effects[0].reference}”:"
-        else:
-            heading = f"{'Rising' if _is_positive(effects[0]) else 'Falling'} with {variable}:"
-        by_direction.setdefault(heading, []).append(f"{_subject(comparison)} ({_numbers(comparison)})")
-    return sentences + [f"{heading} {'; '.join(items)}." for heading, items in by_direction.items()]
+        heading = _capital(_direction(comparison, effects[0])) if len(effects) == 1 else "Differing between the groups"
+        numbers = f" ({_numbers(comparison)})" if len(clear) <= MOST_SPELT_OUT else ""
+        by_direction.setdefault(heading, []).append(_subject(comparison) + numbers)
+    lists = [f"{heading}: {'; '.join(items)}." for heading, items in by_direction.items()]
+    return [_capital(_allowing(first) + claim), *lists]
 
 
 def method_text(comparisons: Sequence[Comparison]) -> str:
@@ -69,6 +70,8 @@ def method_text(comparisons: Sequence[Comparison]) -> str:
         ]
         if any(used < count - 1 for used, count in zip(df, units, strict=True)):
             sentences.append(f"These were reduced because a few {first.unit_noun} carried most of the comparison.")
+    if LINEAR in methods:
+        sentences.append("Where the ordinary standard error was larger, it was used instead.")
     if first.children:
         children = _span([comparison.children for comparison in tested if comparison.children])
         sentences.append(
@@ -116,14 +119,12 @@ def _allowing(comparison: Comparison) -> str:
     return f"allowing for {listed(labels)}, " if labels else ""
 
 
-def _is_positive(effect: Effect) -> bool:
-    return (effect.estimate or 0) > (1 if effect.measure == ODDS_RATIO else 0)
-
-
 def _direction(comparison: Comparison, effect: Effect) -> str:
-    # Not "higher": a larger y is lower on the page.
-    more, less = ("more common", "less common") if comparison.scale == "yes-no" else ("larger", "smaller")
-    return more if _is_positive(effect) else less
+    less, more = DIRECTIONS.get(comparison.along or comparison.scale, ("smaller", "larger"))
+    word = more if (effect.estimate or 0) > (1 if effect.measure == ODDS_RATIO else 0) else less
+    if effect.group:
+        return f"{word} for “{effect.group}” than for “{effect.reference}”"
+    return f"{word} with increasing {in_sentence(effect.variable)}"
 
 
 def _numbers(comparison: Comparison) -> str:
