@@ -40,7 +40,7 @@ ARCHIVED = {
         "task__study", ("marks", "answers", "submitted_marks", "submitted_answers", "independent"), checks.annotation
     ),
     "annotation.Revision": Archived("annotation__task__study", ("difference",)),
-    "annotation.QueueEntry": Archived("task__study"),
+    "annotation.QueueEntry": Archived("task__study", ("disputed_items",)),
     "analysis.Run": Archived("study", ("settings", "summary", "cluster_names"), checks.run, {"job__status": "done"}),
     "analysis.StoredSnapshot": Archived(
         "run__study", ("inputs", "result"), checks.snapshot, {"run__job__status": "done"}

@@ -24,18 +24,18 @@ def find_drawings(study: Study, records: list[Record]) -> list[int | str]:
     fronts = list(study.drawings.fronts().values_list("id", "code", "file_name", "page"))
     codes = {code: pk for pk, code, _, _ in fronts}
     own_names = {name: pk for pk, name in names_in(study).items()}
-    tried = [
-        [as_text(name) for given in record.names for name in (given, _without_plain_folders(given))]
-        for record in records
-    ]
     stored = {pk: paged(name, page) for pk, _, name, page in fronts}
-    found = _matched({name for names in tried for name in names}, stored, codes)
-    answers: list[int | str] = []
-    for record, names in zip(records, tried, strict=True):
-        # Limner's own `1 (2)` is no file's name. Another tool's `1` must not pass for the first of two namesakes.
-        known = codes.get(record.code) or (record.code and own_names.get(names[0]))
-        answers.append(known or next((found[name] for name in names if name in found), "the study has no such drawing"))
-    return answers
+    # Limner's own `1 (2)` is no file's name. Another tool's `1` must not pass for the first of two namesakes.
+    answers: list[int | str | None] = [
+        codes.get(record.code) or own_names.get(record.names[0]) if record.code else None for record in records
+    ]
+    spellings = [[*record.names, *map(_without_plain_folders, record.names)] for record in records]
+    for rank in range(max(map(len, spellings), default=0)):
+        tried = {at: as_text(names[rank]) for at, names in enumerate(spellings) if not answers[at] and names[rank:]}
+        found = _matched(set(tried.values()), stored, codes)
+        for at, name in tried.items():
+            answers[at] = found.get(name)
+    return [answer or "the study has no such drawing" for answer in answers]
 
 
 def _without_plain_folders(name: str) -> str:

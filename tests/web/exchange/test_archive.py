@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from django.apps import apps
@@ -90,6 +91,7 @@ def test_a_restored_study_is_the_same_study(study, outsider, archive, tmp_path):
     copy = Study.objects.get(slug="copy")
     original, restored = portrait(study), portrait(copy)
     assert restored["studies.LogEntry"].pop()[2] == "restore"
+    assert original["studies.LogEntry"].pop()[2] == "export"
     assert [label for label, table in restored.items() if not table] == []
     assert restored == original
     assert (copy.name, copy.created) == (study.name, study.created)
@@ -147,9 +149,10 @@ def test_an_altered_archive_is_refused_and_leaves_nothing(study, outsider, archi
     ]
 
     def state():
-        stored = {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
+        stored = {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and path.stat().st_mtime >= began}
         return Study.objects.count(), Drawing.objects.count(), Job.objects.count(), portrait(study), stored
 
+    began = time.time()
     before = state()
     assert [restore(outsider, zipped(attempt)).status_code for attempt in attempts] == [400] * len(attempts)
     assert restore(outsider, archive[:-50]).status_code == 400

@@ -101,8 +101,8 @@ def test_drawings_wait_for_their_features_and_can_be_clustered(lead, add_drawing
     assert not Measurement.objects.exists()
     (path := tmp_path / "drawings.csv").write_bytes(download(lead, "drawings.csv"))
     table = FeatureTable.read(path)
-    for name, value in measure(picture(drawings[0])).items():
-        assert table.columns[name][0] == pytest.approx(value)
+    for values in measure(picture(drawings[0])).values():
+        assert {name: table.columns[name][0] for name in values} == pytest.approx(values)
     assert table.columns["position_x"][0] == 0.25
     done = CliRunner().invoke(
         main, ["cluster", str(path), "--blocks", "colour", "--clusters", "3", "-o", str(tmp_path)]
@@ -158,7 +158,7 @@ def test_workbook_csv_and_dictionary_agree(study, lead, add_drawing, annotate, w
         assert re.fullmatch(r"[^\W\d_]\w*", column)
         assert len(column.encode()) <= 64
         assert column not in ("with", "if")
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(download(lead, f"{name}.xlsx")))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(download(lead, f"{name}.xlsx")), load_merged_cells=False)
     header, *cells = workbook.get_sheet_by_name(name).to_python()
     assert (header, len(cells), cells[0][0]) == (list(frame), len(frame), "=1+1")
     assert [row[1] for row in workbook.get_sheet_by_name("dictionary").to_python()[1:]] == header

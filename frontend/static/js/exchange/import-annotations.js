@@ -31,7 +31,8 @@ function send(preview) {
 
 async function preview() {
   const turn = ++asked;
-  const report = await whileShowing("Reading the annotations", () => send(true));
+  // Once the plan is shown, progress above it would move the button from under a click.
+  const report = await whileShowing(form.hidden ? "Reading the annotations" : "", () => send(true));
   if (!report || turn !== asked) return;
   const changes = report.new + report.replaced;
   find("#headline").textContent = changes ? `Ready to import ${amount(report)}` : "There is nothing new to import";

@@ -4,13 +4,13 @@ import { element, find } from "../dom.js";
 /**
  * Resolves to the work's result, or to null after showing its error.
  * @template T
- * @param {string} doing
+ * @param {string} doing Empty to show no progress.
  * @param {() => Promise<T>} work
  * @returns {Promise<T | null>}
  */
 export async function whileShowing(doing, work) {
   const status = find("#status");
-  status.replaceChildren(element("p", { class: "muted" }, doing), element("progress", { "aria-label": doing }));
+  if (doing) status.replaceChildren(element("p", { class: "muted" }, doing), element("progress", { "aria-label": doing }));
   try {
     const result = await work();
     status.replaceChildren();
