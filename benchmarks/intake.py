@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
@@ -19,7 +20,7 @@ from tests.chromium import launch, sign_in
 from tests.server import Caller, Server
 
 SIZE = (1280, 900)
-CLIENTS = 4
+CLIENTS, BATCH = 4, 50
 
 
 def write_inputs(folder: Path, count: int) -> list[Path]:
@@ -55,6 +56,19 @@ def by_api(lead: Caller, slug: str, paths: list[Path]) -> float:
         return seconds(lambda: list(pool.map(send, paths)))
 
 
+def by_api_in_batches(lead: Caller, slug: str, paths: list[Path]) -> float:
+    start = b'--part\r\nContent-Disposition: form-data; name="file"; filename="%s"\r\n\r\n'
+    headers = {"Authorization": f"Token {lead.token}", "Content-Type": "multipart/form-data; boundary=part"}
+
+    def send(first: int) -> None:
+        parts = [start % path.name.encode() + path.read_bytes() for path in paths[first : first + BATCH]]
+        address = f"{lead.server.url}/api/v1/studies/{slug}/uploads/"
+        urlopen(Request(address, b"\r\n".join([*parts, b"--part--\r\n"]), headers)).close()
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        return seconds(lambda: list(pool.map(send, range(0, len(paths), BATCH))))
+
+
 def by_page(lead: Caller, slug: str, paths: list[Path]) -> float:
     with sync_playwright() as playwright:
         page = launch(playwright).new_page()
@@ -67,6 +81,14 @@ def by_page(lead: Caller, slug: str, paths: list[Path]) -> float:
             page.get_by_role("link", name="See the drawings").wait_for()
 
         return seconds(upload)
+
+
+ROUTES = {
+    "Command": by_command,
+    "Page": by_page,
+    f"API, {BATCH} files a request": by_api_in_batches,
+    "API, one file a request": by_api,
+}
 
 
 def measure(folder: Path, route: Callable[[Caller, str, list[Path]], float], paths: list[Path]) -> tuple[float, float]:
@@ -89,7 +111,7 @@ def main(count: int = 1211) -> None:
         )
         baseline = seconds(lambda: decode(paths))
         print(f"{'Pillow, decoding only':<28}{baseline:6.1f} s")
-        for name, route in ("Command", by_command), ("Page", by_page), ("API, one file a request", by_api):
+        for name, route in ROUTES.items():
             importing, picture = measure(Path(scratch, route.__name__), route, paths)
             print(f"{name:<28}{importing:6.1f} s  {importing / baseline:4.1f} ×, first picture {picture * 1000:.0f} ms")
 

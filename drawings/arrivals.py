@@ -27,6 +27,9 @@ def read_name(drawing: Drawing) -> None:
 def pair_sides(study: Study, arrived: list[Drawing]) -> None:
     """Where several sheets have one name, only their folders can tell which sides belong together."""
     pairs = {name.pair for drawing in arrived if (name := parse_gods_name(drawing.file_name))}
+    if not pairs:
+        return
+    new = {drawing.pk: drawing for drawing in arrived}
     sheets = defaultdict(list)
     for side in study.drawings.filter(name_key__in=[name_key(f"{pair}-{end}") for pair in pairs for end in "rv"]):
         sheets[side.name_key[:-1]].append(side)
@@ -41,16 +44,18 @@ def pair_sides(study: Study, arrived: list[Drawing]) -> None:
         for front_id, back_id in wanted.items():
             study.drawings.filter(back=back_id).exclude(pk=front_id).update(back=None)
             study.drawings.filter(pk=front_id).update(back=back_id)
+            if front_id in new:
+                new[front_id].back_id = back_id
 
 
 def apply_waiting_rows(study: Study, arrived: list[Drawing]) -> None:
     """Match afresh the rows that could mean these drawings, as if the table had come after them."""
+    if not study.waiting_rows.exists():
+        return
     rows = study.waiting_rows.filter(name_key__in={drawing.name_key for drawing in arrived})
     waiting = defaultdict(list)
     for row in rows.exclude(drawing__created__lt=timezone.now() - SAME_IMPORT):
         waiting[row.name_key].append(row)
-    if not waiting:
-        return
     namesakes: dict[str, dict[int, Drawing]] = defaultdict(dict)
     new = {drawing.pk: drawing for drawing in arrived}
     for drawing in study.drawings.filter(name_key__in=waiting):

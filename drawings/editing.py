@@ -8,6 +8,7 @@ from django.db import transaction
 from drawings import files
 from drawings.metadata import country_code
 from drawings.models import Drawing, DrawingQuerySet, Variable
+from drawings.names import as_text
 from drawings.retyping import conform, retype, rewrite
 from drawings.signals import drawings_changed
 from drawings.values import DESCRIPTION, assign, in_batches, lock, save_all
@@ -43,6 +44,7 @@ def edit_drawings(access: Access, drawings: DrawingQuerySet, changes: Mapping[st
 
 def _fields(changes: Mapping[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {name: changes[name] or "" for name in ("sex", "context", "exclusion") if name in changes}
+    fields = {name: as_text(text) for name, text in fields.items()}
     if "publishable" in changes:
         fields["publishable"] = changes["publishable"]
     if "country" in changes:
@@ -65,7 +67,7 @@ def _fields(changes: Mapping[str, Any]) -> dict[str, Any]:
 def _variables(study: Study, values: Mapping[str, Any]) -> dict[str, Any]:
     known = {variable.key: variable for variable in study.variables.all()}
     if strays := values.keys() - known.keys():
-        raise InputError(f"The study has no variable “{min(strays)}”.", "variables")
+        raise InputError(f"The study has no variable “{as_text(min(strays))}”.", "variables")
     return {key: conform(known[key], value) for key, value in values.items()}
 
 

@@ -110,6 +110,8 @@ def _next_batch(sources: Iterator[tuple[Source, str]], scratch: ExitStack) -> li
 
 def _unknown(study: Study, batch: list[_Arrival], by: str = "sha256") -> list[_Arrival]:
     """Settle what was imported or erased before, with no decoding, and return the rest."""
+    if not batch:
+        return []
     digests = [arrival.digest for arrival in batch]
     known = {getattr(drawing, by): drawing for drawing in study.drawings.filter(**{f"{by}__in": digests}).order_by()}
     erased = set(study.erased_hashes.filter(sha256__in=digests).values_list("sha256", flat=True))

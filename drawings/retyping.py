@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from drawings.models import Drawing, Variable, WaitingRow
+from drawings.names import as_text
 from drawings.values import in_batches, save_all
 from limner.errors import InputError
 from limner.tables.numerals import readings
@@ -15,7 +16,7 @@ TEXTUAL = (Variable.Type.CATEGORY, Variable.Type.TEXT)
 
 def conform(variable: Variable, value: Any) -> Any:
     """The value as it is stored, or None for an empty one."""
-    text = "" if value is None else str(value).replace("\0", "").strip()
+    text = "" if value is None else as_text(str(value)).strip()
     if not text:
         return None
     if isinstance(value, dict | list | bool):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.db import connection
+
 from drawings.models import Drawing, WaitingRow
 from studies.models import Study
 
@@ -12,7 +14,8 @@ BATCH = 500
 
 def lock(study: Study) -> None:
     """Make changes to one study's drawings take turns, until the transaction ends."""
-    list(Study.objects.select_for_update(no_key=True).filter(pk=study.pk).values_list("pk"))
+    if connection.features.has_select_for_update:  # On SQLite, all writing transactions take turns.
+        list(Study.objects.select_for_update(no_key=True).filter(pk=study.pk).values_list("pk"))
 
 
 def known_values(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

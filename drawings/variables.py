@@ -11,6 +11,7 @@ from django.http import QueryDict
 from django_countries import countries
 
 from drawings.models import DrawingQuerySet, Sex, Variable
+from drawings.names import as_text
 from limner.ages import AGE_GROUPS
 from limner.errors import InputError
 from studies.access import Access
@@ -89,7 +90,7 @@ def filter_drawings(access: Access, drawings: DrawingQuerySet, conditions: Mappi
     for index, (key, wanted) in enumerate(conditions.items()):
         if key not in known:
             choices = f" Choose from {', '.join(known)}." if known else ""
-            raise InputError(f"There is no variable called “{key}” to filter by.{choices}", "filter")
+            raise InputError(f"There is no variable called “{as_text(key)}” to filter by.{choices}", "filter")
         values = wanted if isinstance(wanted, list) else [wanted]
         alias = f"filter_{index}"
         condition = Q((f"{alias}__in", [_typed(known[key], value) for value in values if value is not None]))
@@ -101,7 +102,7 @@ def filter_drawings(access: Access, drawings: DrawingQuerySet, conditions: Mappi
 
 
 def _typed(variable: Variable, value: Any) -> Any:
-    text = str(value).replace("\0", "")
+    text = as_text(str(value))
     if variable.type == Variable.Type.NUMBER:
         try:
             return None if text == UNKNOWN else float(text)

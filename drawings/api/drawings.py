@@ -86,7 +86,6 @@ class DrawingList(mixins.ListModelMixin, DrawingView):
         first = next((outcome.drawing for outcome in outcomes if outcome.drawing), None)
         if first is None:
             raise InputError(f"{outcomes[0].name}: {outcomes[0].reason}", "file")
-        first.refresh_from_db(fields=["back"])
         answer = {**self.get_serializer(first).data, "outcomes": OutcomeSerializer(outcomes, many=True).data}
         return Response(answer, status=201 if any(outcome.status == "imported" for outcome in outcomes) else 200)
 

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from drawings.browsing import VIEWS
 from drawings.models import Drawing, Sex
+from drawings.names import as_text
 from drawings.variables import variables_for
 
 FOR_READERS = ("country", "sex", "age_months", "age_span", "age_group", "context", "variables", "publishable", "dpi")
@@ -18,7 +19,7 @@ class StrictSerializer(serializers.Serializer):
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict) and (strays := data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({name: ["There is no such field to change."] for name in strays})
+            raise serializers.ValidationError({as_text(name): ["There is no such field to change."] for name in strays})
         return super().to_internal_value(data)
 
 

@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.request import Request
@@ -11,6 +12,7 @@ from drawings.api.drawings import SELECTION
 from drawings.browsing import Selection
 from drawings.editing import delete_variable, edit_variable
 from drawings.models import Variable
+from drawings.names import as_text
 from drawings.variables import in_order, value_label, variables_for
 from studies.access import READERS
 from studies.api.base import StudyView
@@ -34,10 +36,12 @@ class ValueCountSerializer(serializers.Serializer):
 class VariableView(StudyView):
     roles = {"GET": READERS}
     serializer_class = VariableSerializer
-    lookup_field = "key"
 
     def get_queryset(self) -> QuerySet[Variable]:
         return Variable.objects.visible_to(self.access)
+
+    def get_object(self) -> Variable:
+        return get_object_or_404(self.get_queryset(), key=as_text(self.kwargs["key"]))
 
 
 class VariableList(mixins.ListModelMixin, VariableView):
