@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from annotation.agreement import shared_entries
-from annotation.models import Annotation, Item, QueueEntry, Task
+from annotation.models import Annotation, Item, Task
 from drawings.models import Drawing
 from limner.agreement.matching import merge_marks
 
@@ -27,8 +27,8 @@ def adjudication_of(task: Task, drawing: Drawing) -> Annotation | None:
     return task.annotations.filter(drawing=drawing, is_adjudication=True).first()
 
 
-def disagreements(task: Task) -> QuerySet[QueueEntry]:
-    """Worst first, with `adjudicated`. Drawings that have not been compared yet come last."""
+def disagreements(task: Task) -> QuerySet[Any]:
+    """Queue entries, worst first, with `adjudicated`. Drawings that have not been compared yet come last."""
     settled = Annotation.objects.submitted().filter(task=task, drawing=OuterRef("drawing"), is_adjudication=True)
     entries = shared_entries(task).filter(Q(disagreement__gt=0) | Q(disagreement=None))
     return entries.annotate(adjudicated=Exists(settled)).order_by(F("disagreement").desc(nulls_last=True), "drawing")

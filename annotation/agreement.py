@@ -74,8 +74,9 @@ def compute(job: Job, task_id: int) -> None:
             batch[drawing].disagreement, batch[drawing].disputed_items = summary
         QueueEntry.objects.bulk_update(batch.values(), ["disagreement", "disputed_items"], batch_size=100)
 
-    results, scopes = [], {None: len(units), **comparison.pairs()}
-    for pair, drawings in scopes.items():
+    results: list[Agreement] = []
+    scopes = [(None, len(units)), *comparison.pairs().items()]
+    for pair, drawings in scopes:
         job.report(0.8 + 0.2 * len(results) / len(scopes), "Computing coefficients")
         figures = comparison.figures(pair, units=np.array(units) if variable else None)
         results.append(

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from django.db import connection, transaction
-from django.db.models import Count, Exists, F, Model, OuterRef, QuerySet, Subquery, Value
+from django.db.models import Case, Count, Exists, F, Model, OuterRef, QuerySet, Subquery, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Random
 
@@ -36,7 +36,8 @@ def overlap_size(task: Task, drawings: int) -> int:
 
 
 def _add_new_drawings(task: Task) -> None:
-    ratings = Annotation.objects.submitted().filter(task=task, drawing=OuterRef("pk"), is_adjudication=False)
+    counting = Annotation.objects.submitted().filter(task=task, drawing=OuterRef("pk"))
+    ratings = counting.filter(is_adjudication=False)
     submitted = ratings.order_by().values("drawing").annotate(number=Count("*")).values("number")
     new = task.drawings().exclude(Exists(task.queue.filter(drawing=OuterRef("pk")))).order_by()
     insert_from(
@@ -45,7 +46,7 @@ def _add_new_drawings(task: Task) -> None:
         task_id=Value(task.pk),
         drawing_id=F("pk"),
         lot=Random(),
-        required=Value(1),
+        required=Case(When(Exists(counting.filter(is_adjudication=True)) & ~Exists(ratings), then=0), default=1),
         submitted=Coalesce(Subquery(submitted), 0),
     )
 

@@ -65,10 +65,10 @@ class History(Sequence[dict[str, Any]]):
         if isinstance(index, int):
             return self[index : index + 1][0]
         state = {name: getattr(self.annotation, name) for name in ("revision", "status", "marks", *WHOLE_FIELDS)}
-        states = [state | {"saved": self.annotation.updated}]
-        for row in self.earlier.values("revision", "status", "saved", "difference")[: index.stop]:
-            later, difference = states[-1], row.pop("difference")
+        states: list[dict[str, Any]] = [state | {"saved": self.annotation.updated}]
+        for row in self.earlier[: index.stop]:
+            later, difference = states[-1], row.difference
             if "marks" in difference:
                 difference["marks"] = _rebuilt(difference["marks"], later["marks"])
-            states.append(later | row | difference)
+            states.append(later | difference | {"revision": row.revision, "status": row.status, "saved": row.saved})
         return states[index]

@@ -1,8 +1,8 @@
-"""Which tasks and drawings a member may open and save."""
+"""Which tasks, items and drawings a member may open and save."""
 
 from django.http import Http404
 
-from annotation.models import Annotation, Hold, Task
+from annotation.models import Annotation, Hold, Item, Task
 from drawings.models import Drawing
 from studies.access import Access
 
@@ -13,6 +13,14 @@ def task_for(access: Access, slug: str) -> Task:
         raise Http404("No such task.")
     task.study = access.study
     return task
+
+
+def item_for(access: Access, code: str) -> Item:
+    # PostgreSQL refuses even to look for a null character.
+    item = None if "\0" in code else access.study.items.filter(code=code).first()
+    if item is None:
+        raise Http404("No such item.")
+    return item
 
 
 def drawing_for(task: Task, drawing_id: int) -> Drawing:

@@ -50,6 +50,9 @@ def save_annotation(task: Task, drawing: Drawing, rater: Rater, body: Any, *, ad
         _revise(annotation, changes | {"rater": rater})
         if not adjudication:
             _tell_queue(annotation, counted_before)
+        elif annotation.first_submitted:
+            # A lead has settled what others skipped. A drawing of the overlap still needs its raters.
+            task.queue.filter(drawing=drawing, required=1, submitted=0).update(required=0)
     return annotation
 
 

@@ -75,7 +75,7 @@ def _mark(sent: Any, path: str, items: Mapping[str, Any], drawing: Drawing) -> M
     if kind not in ("box", "point"):
         raise _refusal(f"{path}.item", f"must be a box or a point, and {code} is neither")
     given_id = str(sent["id"]) if type(sent.get("id")) is int else sent.get("id")
-    mark = {"id": _text(given_id, f"{path}.id", MAX_ID) or secrets.token_hex(6), "item": code}
+    mark: Mark = {"id": _text(given_id, f"{path}.id", MAX_ID) or secrets.token_hex(6), "item": code}
     for start, extent, limit in (("x", "width", drawing.width), ("y", "height", drawing.height)):
         mark[start] = _number(sent.get(start), f"{path}.{start}", limit)
         if kind == "box":

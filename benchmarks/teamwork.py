@@ -93,9 +93,8 @@ def main() -> None:
 
         start, job = time.perf_counter(), f"studies/small/jobs/{lead('POST', small + 'agreement/')['id']}/"
         report("Save 20 marks while agreement is computed", save, 100_000, lambda: lead("GET", job)["finished"])
-        print(
-            f"Agreement of 1,211 drawings × 20 marks × 2 raters: {lead('GET', job)['status']} in {time.perf_counter() - start:.1f} s"
-        )
+        status, seconds = lead("GET", job)["status"], time.perf_counter() - start
+        print(f"Agreement of 1,211 drawings × 20 marks × 2 raters: {status} in {seconds:.1f} s")
 
         report("Next, 1,211 drawings", partial(annotator, "POST", small + "next/", {"count": 3}))
         for name, caller in (("10,000", annotator), ("50,000", lead)):

@@ -17,7 +17,7 @@ from annotation import spreadsheet
 from annotation.codebook import MAX_ITEMS, delete_item, save_item
 from annotation.items import FIELDS
 from annotation.models import Item
-from annotation.reach import task_for
+from annotation.reach import item_for, task_for
 from limner.tables import csv_chunks, write_xlsx
 from studies.api.base import StudyView, download
 
@@ -25,7 +25,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class ItemSerializer(serializers.ModelSerializer):
-    parent = serializers.SlugRelatedField("code", read_only=True, allow_null=True)  # type: ignore[assignment]
+    parent: Any = serializers.SlugRelatedField("code", read_only=True, allow_null=True)
     tasks: Any = serializers.SlugRelatedField("slug", read_only=True, many=True)
     role = serializers.CharField(required=False, allow_blank=True, help_text="subject, character or empty.")
     options = serializers.ListField(required=False, help_text="A choice's answers, or a rating's whole numbers.")
@@ -36,7 +36,7 @@ class ItemSerializer(serializers.ModelSerializer):
 
 
 class ItemChangeSerializer(ItemSerializer):
-    parent = serializers.CharField(required=False, allow_null=True, help_text="A code.")  # type: ignore[assignment]
+    parent = serializers.CharField(required=False, allow_null=True, help_text="A code.")
     position = serializers.IntegerField(
         required=False, min_value=0, max_value=MAX_ITEMS, help_text="From 0, among the items under its parent."
     )
@@ -64,7 +64,6 @@ class CodebookOutcomeSerializer(serializers.Serializer):
 @extend_schema(tags=["codebook"])
 class CodebookView(StudyView):
     serializer_class = ItemSerializer
-    lookup_field = "code"
 
     def get_queryset(self) -> QuerySet[Item]:
         return self.access.study.items.select_related("parent").prefetch_related("tasks")
@@ -82,17 +81,19 @@ class ItemList(mixins.ListModelMixin, CodebookView):
 
 class ItemDetail(CodebookView):
     def get(self, request: Request, slug: str, code: str) -> Response:
-        return Response(ItemSerializer(self.get_object()).data)
+        return Response(ItemSerializer(item_for(self.access, code)).data)
 
     @extend_schema(request=ItemChangeSerializer)
     def patch(self, request: Request, slug: str, code: str) -> Response:
         """Rename, move, retire or otherwise change an item. Stored marks stay as they are."""
-        item = save_item(self.access.study, self.get_object().code, self.parsed(ItemChangeSerializer, partial=True))
+        item = save_item(
+            self.access.study, item_for(self.access, code).code, self.parsed(ItemChangeSerializer, partial=True)
+        )
         return Response(ItemSerializer(item).data)
 
     def delete(self, request: Request, slug: str, code: str) -> Response:
         """Only an item that is not in use. Retire any other."""
-        delete_item(self.get_object())
+        delete_item(item_for(self.access, code))
         return Response(status=204)
 
 

@@ -6,12 +6,13 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import urlencode
 
 from annotation.codebook import delete_item, freest_colour, items_in_use, save_item
 from annotation.items import FIELDS, parse_options, spell_options
 from annotation.models import Item
+from annotation.reach import item_for
 from annotation.spreadsheet import DEFAULT_TASK, import_codebook, read_codebook
 from annotation.tree import in_tree_order, with_ancestors
 from frontend.pages import errors_into, study_page
@@ -71,7 +72,7 @@ class ItemForm(forms.Form):
         self.initial["tasks"] = open_tasks if len(open_tasks) == 1 else []
         self.in_use = item is not None and item.pk in items_in_use(study)
         if item:
-            self.initial |= {name: getattr(item, name) for name in FIELDS} | {
+            self.initial = {name: getattr(item, name) for name in FIELDS} | {
                 "options": spell_options(item, "\n"),
                 "parent": item.parent and item.parent.code,
                 "tasks": [task.slug for task in item.tasks.all()],
@@ -143,7 +144,7 @@ def _move(study: Study, item: Item, shown: list[Item], step: int) -> None:
 
 def item_page(request: HttpRequest, access: Access, code: str | None = None) -> HttpResponse:
     study = access.study
-    item = get_object_or_404(study.items, code=code) if code else None
+    item = item_for(access, code) if code else None
     form = ItemForm(request.POST or None, study, item)
     with errors_into(form):
         if item and "delete" in request.POST:

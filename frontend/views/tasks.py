@@ -64,7 +64,7 @@ def work(request: HttpRequest, access: Access, task: str) -> HttpResponse:
         return redirect(request.get_full_path())
     form = WorkFilter(request.GET)
     form.fields["rater"].queryset = access.study.raters.all()  # type: ignore[attr-defined]
-    annotations = found.annotations.none()
+    annotations = review.work(found).none()
     if form.is_valid():
         rater = form.cleaned_data["rater"]
         annotations = review.work(found, form.cleaned_data["kind"], rater and rater.pk)

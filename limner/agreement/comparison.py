@@ -149,7 +149,7 @@ class Comparison:
     def _summary(self, contrasts: Mapping[Pair, Contrast]) -> tuple[float, list[str]]:
         marks, matched, closeness = np.sum(list(contrasts.values()), axis=0)
         score = 1 - closeness.sum() / marks.sum() if marks.any() else 0
-        return round(float(score), 6), [self.items[place].code for place in np.flatnonzero(matched < marks)]
+        return round(float(score), 6), [self.items[place].code for place in np.flatnonzero(matched < marks).tolist()]
 
 
 def _estimates(

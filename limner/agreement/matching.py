@@ -70,6 +70,8 @@ def merge_marks(ratings: Sequence[Sequence[Mark]], size: tuple[int, int]) -> lis
 
 
 def _average(marks: list[Mark]) -> Mark:
-    place = {name: fmean(mark[name] for mark in marks) for name in ("x", "y", "width", "height") if name in marks[0]}
+    place: Mark = {
+        name: fmean(mark[name] for mark in marks) for name in ("x", "y", "width", "height") if name in marks[0]
+    }
     comment = next((mark["comment"] for mark in marks if "comment" in mark), None)
     return {"item": marks[0]["item"], **place, **({"comment": comment} if comment else {})}

@@ -5,7 +5,9 @@ from django.core.serializers import serialize
 
 from annotation.models import Annotation
 from annotation.saving import rater_named, save_annotation
+from drawings.erasure import erase_drawing
 from limner.tables import read_table
+from studies.access import Access
 from tests.web.annotating import API, GOD, PAGES, add_item, add_rows, call, change_task, save
 
 
@@ -100,6 +102,13 @@ def test_an_item_added_later_is_missing_and_not_absent_on_earlier_work(lead, sec
 def test_marks_outside_a_crop_are_not_compared(study, disputes, figures):
     study.drawings.filter(pk=disputes[2]).update(stored_edits={"crop": {"x": 200, "y": 0, "width": 200, "height": 300}})
     assert figures()["GOD", "presence", "same"]["value"] == 1
+
+
+def test_erasing_a_drawing_drops_the_figures_made_from_it(study, lead, disputes, figures):
+    figures()
+    erase_drawing(Access(study, lead.user), study.drawings.get(pk=disputes[2]))
+    assert call(lead, "get", "tasks/position/agreement/")["count"] == 0
+    assert figures()["GOD", "presence", "same"]["n"] == 2
 
 
 def test_a_visit_computes_once_and_lists_the_worst_first(study, lead, disputes, run_jobs):

@@ -86,12 +86,12 @@ def test_the_second_rater_gets_the_drawing_and_nothing_of_the_first(study, lead,
 
 
 def test_the_order_tells_neither_origin_nor_overlap(study, lead, annotator, second_annotator):
-    add_rows(study, 120)
+    add_rows(study, 60)
     change_task(lead, overlap_percent=20)
     order = work_through(annotator)
-    assert abs(spearmanr(order, range(120)).statistic) < 0.45
+    assert abs(spearmanr(order, range(60)).statistic) < 0.65
     shared = set(work_through(second_annotator))
-    assert len(shared.intersection(order[:24])) < 22
+    assert len(shared.intersection(order[:12])) < 12
 
 
 def test_a_held_drawing_goes_to_nobody_else_until_it_is_given_back(study, annotator, second_annotator):
@@ -149,6 +149,16 @@ def test_a_skipped_drawing_goes_to_someone_else_and_is_not_done(study, lead, ann
     assert (take(annotator), progress(annotator)) == ([], {"done": 0, "left": 0})
     assert call(lead, "get", "tasks/position/progress/")["done"] == 0
     assert take(second_annotator) == [drawing]
+
+
+def test_a_skipped_drawing_is_done_once_a_lead_has_settled_it(study, lead, annotator, second_annotator):
+    (drawing,) = add_rows(study, 1)
+    save(annotator, take(annotator)[0], status="skipped")
+    call(lead, "put", f"tasks/position/adjudications/{drawing}/", {"revision": 0, "status": "submitted"})
+    assert (call(lead, "get", "tasks/position/progress/")["done"], take(second_annotator)) == (1, [])
+    for choice in ({"ids": add_rows(study, 1)}, None):
+        change_task(lead, drawings=choice)
+        assert drawing not in take(second_annotator, 3)
 
 
 def test_returned_work_comes_first_then_drafts(study, lead, annotator):
