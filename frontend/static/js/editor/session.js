@@ -19,6 +19,7 @@ async function confirmUser() {
  * @param {string} url
  * @param {object} [body]
  * @param {boolean} [outlivePage]
+ * @returns {Promise<any>}
  */
 export async function call(method, url, body, outlivePage = false) {
   if (currentToken() !== token) await confirmUser();
@@ -26,7 +27,10 @@ export async function call(method, url, body, outlivePage = false) {
   try {
     return await api(method, url, body, { headers, keepalive: outlivePage, signal: AbortSignal.timeout(20_000) });
   } catch (error) {
-    if (error instanceof ApiError && error.status === 403) await confirmUser();
+    if (!(error instanceof ApiError && error.status === 403)) throw error;
+    await confirmUser();
+    // Only the token was out of date.
+    if (token !== headers["X-CSRFToken"]) return call(method, url, body, outlivePage);
     throw error;
   }
 }
