@@ -6,9 +6,11 @@ from typing import Any
 
 from analysis.comparing.frame import AS_GROUPS, Frame
 from analysis.comparing.nesting import read_nesting
-from analysis.comparing.outcomes import Outcomes, read_outcomes
+from analysis.comparing.outcomes import Outcomes, block_of, read_outcomes
 from analysis.comparing.question import Question
 from analysis.comparing.scanner import scanner_warnings
+from analysis.measuring import MEASURED
+from drawings.variables import value_label, variables_for
 from limner.errors import InputError
 from limner.figures import Figure
 from limner.figures.comparisons import effects_figure, outcome_figure
@@ -16,7 +18,7 @@ from limner.figures.side_by_side import shares_figure
 from limner.statistics import Column, Comparison, Significance
 from limner.statistics.columns import groups_of
 from limner.statistics.sample import Sample
-from limner.statistics.wording import family_text, method_text, result_text
+from limner.statistics.wording import family_text, in_sentence, listed, method_text, result_text
 from studies.access import Access
 
 TABLE_HEADER = (
@@ -76,7 +78,9 @@ def answer(access: Access, question: Question) -> Answer:
     groups = groups_of(used.spread(by))
     return Answer(
         result=result_text(overall) + result if overall else result,
-        method=method_text([*comparisons, overall] if overall else comparisons),
+        method=" ".join(
+            filter(None, [*_scope(frame), method_text([*comparisons, overall] if overall else comparisons)])
+        ),
         comparisons=comparisons,
         alone=[
             replace(question, category=key) if outcomes.categories else replace(question, outcome=key)
@@ -86,8 +90,26 @@ def answer(access: Access, question: Question) -> Answer:
         reference=next((each.finding.effects[0].reference for each in comparisons if each.finding), ""),
         galleries={label: frame.gallery_filter(rows) for label, rows in groups},
         scanner=scanner_warnings(frame, by, groups),
-        figures={name: drawn for name, drawn in _figures(outcomes, comparisons, used, groups) if drawn},
+        figures={name: drawn for name, drawn in _figures(outcomes, comparisons, used, captioned(by, groups)) if drawn},
     )
+
+
+def _scope(frame: Frame) -> Iterator[str]:
+    """What a reader of the copied text would not know without the page."""
+    question, labels = frame.question, {variable.key: variable.label for variable in variables_for(frame.access)}
+    if block_of(question.outcome) in MEASURED:
+        yield f"Features were measured by Limner’s {question.recipe} recipe."
+    conditions = [
+        f"{in_sentence(labels[key])} was {' or '.join(f'“{value_label(key, value)}”' for value in values)}"
+        for key, values in question.conditions.items()
+    ]
+    if conditions:
+        yield f"We kept only the drawings whose {listed(conditions)}."
+
+
+def captioned(by: Column, groups: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """In a downloaded figure, a group called “3” needs its variable's name."""
+    return [(f"{by.label} {label}" if label[:1].isdigit() else label, rows) for label, rows in groups]
 
 
 def _figures(

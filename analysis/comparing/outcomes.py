@@ -188,7 +188,7 @@ def _clusters(frame: Frame) -> Outcomes:
     if count not in (*result.offered, result.clusters):
         raise InputError(f"This run has from 2 to {max(result.offered, default=2)} clusters.", "clusters")
     cluster_of = dict(zip(snapshot.inputs.ids[result.rows].tolist(), result.partitions[count].tolist(), strict=True))
-    column = Column.of_groups("Cluster", frame.lined_up(cluster_of), range(1, count + 1))
+    column = Column.of_groups("Cluster membership", frame.lined_up(cluster_of), range(1, count + 1))
     names = run.names_of_clusters(count)
     labels = [f"Cluster {number}" + (f": {names[number]}" if number in names else "") for number in range(1, count + 1)]
     return _categories(frame, column, labels, "clusters", [cluster_colour(number) for number in range(1, count + 1)])

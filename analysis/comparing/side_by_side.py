@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.comparing.answers import parts_figure
+from analysis.comparing.answers import captioned, parts_figure
 from analysis.comparing.frame import Frame
 from analysis.comparing.outcomes import read_outcomes
 from analysis.comparing.question import Question
@@ -44,10 +44,10 @@ def side_by_side(access: Access, question: Question) -> SideBySide:
     figures = {}
     if groups:
         shape = float(np.nanmedian(frame.page_sizes[:, 0] / frame.page_sizes[:, 1]))
-        figures["colours"] = parts_figure(read_outcomes(frame, "colour"), groups)
+        figures["colours"] = parts_figure(read_outcomes(frame, "colour"), captioned(by, groups))
         for block in ("gravity", "position"):
             values = frame.features(block)
-            figures[block] = positions_figure(groups, values[f"{block}_x"], values[f"{block}_y"], shape)
+            figures[block] = positions_figure(captioned(by, groups), values[f"{block}_x"], values[f"{block}_y"], shape)
     return SideBySide(
         variable=by.label,
         groups=[

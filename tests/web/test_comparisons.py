@@ -82,6 +82,7 @@ def test_the_filter_the_reference_and_exclusions_apply(lead, pairs):
     assert [(group["label"], group["n"]) for group in blue["groups"]] == [("sad", 23), ("happy", 23)]
     assert blue["finding"]["effects"][0]["estimate"] == pytest.approx(-1)
     page = lead.get(f"{PAGES}?outcome=colour_blue&by=prompt&sex=female").text
+    assert "only the drawings whose sex was “female”" in page
     assert "/drawings/?view=included&amp;sex=female&amp;prompt=sad" in page
 
 
@@ -96,6 +97,7 @@ def test_groups_scanned_differently_are_pointed_out(lead, pairs):
     assert ask(lead, outcome="colour_blue", by="country")["scanner"] == {
         "scan.dpi": "Resolution (dpi) also differs by country: its median is 150 for “Japan” and 300 for “Switzerland”."
     }
+    assert "by=country&amp;allow=scan.dpi" in lead.get(f"{PAGES}?outcome=colour_blue&by=country").text
     assert "collinearity" in ask(lead, outcome="colour_blue", by="country", allow="scan.dpi")["result"][0]
 
 
