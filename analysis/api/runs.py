@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
@@ -12,7 +11,7 @@ from rest_framework.response import Response
 
 from analysis import runs
 from analysis.explorer.view import PARAMETERS, View
-from analysis.models import Run
+from analysis.models import Run, RunQuerySet
 from analysis.preview import preview
 from limner.blocks import BLOCKS
 from limner.clustering.settings import LONGEST_NAME
@@ -100,7 +99,7 @@ class RunView(StudyView):
     roles = {"GET": READERS}
     serializer_class: type[serializers.Serializer] = RunDetailSerializer
 
-    def get_queryset(self) -> QuerySet[Run]:
+    def get_queryset(self) -> RunQuerySet:
         return Run.objects.visible_to(self.access)
 
     def finished_run(self) -> Run:

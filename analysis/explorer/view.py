@@ -108,7 +108,7 @@ class View:
         """Squared, on every axis, from the drawing whose neighbours are wanted. Its own is −1, to put it first."""
         if not (wanted := self.query.get("near-to")):
             return None
-        found = np.flatnonzero(self.snapshot.ids == int(wanted)) if wanted.isdecimal() and len(wanted) < 18 else []
+        found = np.flatnonzero(self.snapshot.ids == (int(wanted) if re.fullmatch("[0-9]{1,15}", wanted) else 0))
         if not len(found):
             raise InputError("That drawing is not in this run.", "near-to")
         distances = ((self.result.coordinates - self.result.coordinates[found[0]]) ** 2).sum(axis=1)

@@ -167,7 +167,8 @@ def _heat_map(
     }
     return figure(
         [trace],
-        height=max(170, 80 + 27 * len(names)),
+        height=max(170, 92 + 27 * len(names)),
+        margin={"l": 10, "r": 10, "t": 28, "b": 22},
         xaxis=axis(title, type="category", side="top", **fixed),
         yaxis=axis(autorange="reversed", ticklabelstandoff=8, **rows, **fixed),
     )

@@ -18,8 +18,8 @@ from limner.figures.style import cluster_title
 from limner.report.wording import CITATION, choice_text, cluster_traits, methods_paragraph, verdict_text
 
 SYNTHETIC_NOTE = {
-    **{"x": 1, "y": 0, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom", "showarrow": False},
-    **{"text": "Synthetic data", "font": {"size": 11, "color": "#7a5200"}, "bgcolor": "#fdf1d3"},
+    **{"text": "Synthetic data", "font": {"size": 11, "color": "#7a5200"}},
+    **{"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "pad": {"r": 6, "b": 6}},
 }
 
 
@@ -67,7 +67,7 @@ def report_html(result: Clustering, study: StudyContext | None = None) -> str:
         del trace["customdata"]
     if study.synthetic:
         for plot in plots.values():
-            plot["layout"]["annotations"] = [*plot["layout"].get("annotations", []), SYNTHETIC_NOTE]
+            plot["layout"]["title"] = SYNTHETIC_NOTE
     blocks = ", ".join(BLOCKS[name].label.lower() for name in settings.blocks)
     text = {
         "eyebrow": "Limner report" + " · synthetic data: a program made these drawings" * study.synthetic,

@@ -63,9 +63,8 @@ export function downloadButtons(name, figure, saveData, plot) {
  */
 export function labelled(figure) {
   if (!SYNTHETIC) return figure;
-  const corner = { x: 1, y: 1, xref: "paper", yref: "paper", xanchor: "right", yanchor: "bottom" };
-  const note = { ...corner, text: "Synthetic data", showarrow: false, font: { size: 11, color: "#7a5200" }, bgcolor: "#fdf1d3" };
-  return { ...figure, layout: { ...figure.layout, annotations: [...(figure.layout.annotations ?? []), note] } };
+  const title = { text: "Synthetic data", x: 1, y: 0, xanchor: "right", yanchor: "bottom", pad: { r: 6, b: 6 }, font: { size: 11, color: "#7a5200" } };
+  return { ...figure, layout: { ...figure.layout, title } };
 }
 
 /**

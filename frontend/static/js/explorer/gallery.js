@@ -24,7 +24,10 @@ export function startGallery(turn) {
     append(answer);
   }
   follow(list, path, replace, turn);
-  watch(() => (find("[data-set=sort-by]").hidden = Boolean(value("near-to"))));
+  watch(() => {
+    find("[data-set=sort-by]").hidden = Boolean(value("near-to"));
+    list.classList.toggle("uncoloured", Boolean(value("colour-by")));
+  });
 
   more.addEventListener("click", async () => {
     const [asked, last] = [path(), list.lastChild];

@@ -32,7 +32,7 @@ function showLegend(traces) {
   const legend = find("#legend");
   const focused = [...legend.querySelectorAll("button")].findIndex((button) => button === document.activeElement);
   const entries = traces.toSorted((a, b) => Number(a.meta.faded ?? 0) - Number(b.meta.faded ?? 0)).map(({ marker, meta, x }) => {
-    const parts = [marker.symbol === "x" ? "✕" : swatch(marker.color), meta.name, " ", element("span", { class: "muted" }, x.length.toLocaleString("en-GB"))];
+    const parts = [marker.symbol === "x" ? "✕" : swatch(marker.color), meta.name, " ", element("span", { class: "muted" }, `(${x.length.toLocaleString("en-GB")})`)];
     const chosen = value("cluster") === String(meta.cluster);
     const onclick = () => change({ ...NO_SELECTION, cluster: chosen ? "" : String(meta.cluster) });
     return element("li", {}, meta.cluster ? element("button", { type: "button", "aria-pressed": String(chosen), onclick }, ...parts) : element("span", {}, ...parts));

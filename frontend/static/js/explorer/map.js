@@ -2,7 +2,7 @@
 import { find } from "../dom.js";
 import { CONFIG, Plotly, labelled } from "../plots.js";
 import { freshContext, paintDots, paintThumbnail } from "./painting.js";
-import { Frame, THUMBNAIL, hitAt, withRoom } from "./scene.js";
+import { Frame, hitAt, withRoom } from "./scene.js";
 import { change, value } from "./state.js";
 import { loadThumbnails, loaded, publishableImages } from "./thumbnails.js";
 
@@ -44,9 +44,11 @@ export class RunMap {
     const layout = {
       ...labelled({ data, layout: this.#layout() }).layout,
       ...{ height: undefined, showlegend: false, hovermode: false, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR },
-      margin: { l: 72, r: 10, t: 20, b: 66 },
+      margin: { l: 92, r: 10, t: 8, b: 72 },
       dragmode: this.tool === "pan" && "pan",
     };
+    // Fixed margins, so that the drawings stay exactly where they are from one view to the next.
+    layout.xaxis.automargin = layout.yaxis.automargin = false;
     const first = !this.frame;
     const drawn = onCanvas ? JSON.stringify(layout) : "";
     if (!drawn || drawn !== this.#drawn) await Plotly.react(this.plot, data, layout, { ...CONFIG, doubleClick: false, showAxisDragHandles: false });
@@ -87,7 +89,7 @@ export class RunMap {
     const traces = this.figure.data;
     this.frame = frame;
     this.thumbnails = this.asDrawings ? (kept ?? withRoom(traces, frame)) : [];
-    const context = freshContext(find("#map canvas", HTMLCanvasElement), frame, this.asDrawings ? THUMBNAIL.height / 4 : 0);
+    const context = freshContext(find("#map canvas", HTMLCanvasElement), frame);
     if (this.asDrawings) paintDots(context, traces, frame, SMALL_DOT);
     else if (this.large) paintDots(context, traces, frame);
     /** @param {import("./scene.js").Spot} spot @param {HTMLImageElement | undefined} picture */

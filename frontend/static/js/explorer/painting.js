@@ -14,14 +14,13 @@ const OUTLINES = {
  * Wipe the canvas, and confine what follows to the plotting area.
  * @param {HTMLCanvasElement} canvas
  * @param {Frame} frame
- * @param {number} bleed how far things may reach past that area
  */
-export function freshContext(canvas, frame, bleed) {
+export function freshContext(canvas, frame) {
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.scale(devicePixelRatio, devicePixelRatio);
-  context.rect(frame.left - bleed, frame.top - bleed, frame.width + 2 * bleed, frame.height + 2 * bleed);
+  context.rect(frame.left, frame.top, frame.width, frame.height);
   context.clip();
   return context;
 }

@@ -6,7 +6,8 @@
  */
 
 export const THUMBNAIL = { width: 58, height: 42 };
-const GAP = 3;
+const GAP = 2;
+const EDGE = 20;
 const REACH = 10;
 
 /** The plotting area, and the scale between its pixels and the axes. */
@@ -42,33 +43,33 @@ export class Frame {
     return [left + ((x - this.left) / this.width) * (right - left), top - ((y - this.top) / this.height) * (top - bottom)];
   }
 
-  /** @param {number} x @param {number} y */
-  holds(x, y) {
-    return x >= this.left && x <= this.left + this.width && y >= this.top && y <= this.top + this.height;
+  /** @param {number} x @param {number} y @param {number} inset */
+  holds(x, y, inset = 0) {
+    return x >= this.left + inset && x <= this.left + this.width - inset && y >= this.top + inset && y <= this.top + this.height - inset;
   }
 }
 
 /**
- * As many drawings as fit without overlapping. Their order is scrambled but fixed, so no colour is favoured and the
- * same drawings stay as others appear.
+ * As many drawings as fit without overlapping. Sweeping down the map packs them tightly, and favours no colour.
  * @param {any[]} traces
  * @param {Frame} frame
  * @param {(id: number) => boolean} allowed
  */
 export function withRoom(traces, frame, allowed = () => true) {
-  /** @type {(Spot & {turn: number})[]} */
+  /** @type {Spot[]} */
   const spots = [];
   for (const trace of traces.filter(({ meta }) => !meta.faded)) {
     for (const index of trace.x.keys()) {
       const [id, x, y] = [trace.customdata[index], frame.across(trace.x[index]), frame.down(trace.y[index])];
-      if (frame.holds(x, y) && allowed(id)) spots.push({ id, trace, index, x, y, turn: Math.imul(id, 2654435761) });
+      const fits = frame.holds(x, y, EDGE);
+      if (fits && allowed(id)) spots.push({ id, trace, index, x, y });
     }
   }
-  spots.sort((a, b) => a.turn - b.turn);
+  spots.sort((a, b) => a.y - b.y);
   /** @type {Spot[]} */
   const placed = [];
   for (const spot of spots) {
-    if (!placed.some((other) => Math.abs(other.x - spot.x) < THUMBNAIL.width + GAP && Math.abs(other.y - spot.y) < THUMBNAIL.height + GAP)) {
+    if (!placed.findLast((other) => Math.abs(other.x - spot.x) < THUMBNAIL.width + GAP && Math.abs(other.y - spot.y) < THUMBNAIL.height + GAP)) {
       placed.push(spot);
     }
   }
