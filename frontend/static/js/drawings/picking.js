@@ -31,7 +31,8 @@ async function walk(entry) {
   if (entry.isFile) {
     // One that cannot be opened goes on as an empty file, so that it is reported by name.
     const unreadable = new File([], entry.name);
-    const file = await new Promise((done) => /** @type {FileSystemFileEntry} */ (entry).file(done, () => done(unreadable)));
+    const source = /** @type {FileSystemFileEntry} */ (entry);
+    const file = await new Promise((done) => source.file(done, () => done(unreadable)));
     return [{ file, name: entry.fullPath.slice(1) }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();

@@ -94,7 +94,9 @@ export class TablePreview {
   #showReport(report) {
     this.#columns = report.columns;
     const matched = `${report.matched.toLocaleString("en-GB")} of ${counted(report.rows, "row")}`;
-    const doubts = report.ambiguous.map((/** @type {any} */ row) => `${row.file} could be ${row.drawings.join(" or ")}`);
+    /** @type {{file: string, drawings: string[]}[]} */
+    const ambiguous = report.ambiguous;
+    const doubts = ambiguous.map((row) => `${row.file} could be ${row.drawings.join(" or ")}`);
     const lists = [
       nameList("Rows that wait for their drawing", report.unmatched, { count: report.unmatched_count }),
       nameList("Rows left out, as their name is not unique", doubts, { count: report.ambiguous_count, open: true }),
@@ -102,10 +104,11 @@ export class TablePreview {
       nameList("Drawings whose values are replaced", report.overwritten_examples, { count: report.overwritten }),
     ];
     if (report.applied) {
-      this.#render(element("p", { class: "notice success", role: "status" }, `Applied: ${matched} matched a drawing.`), ...lists);
+      const applied = `Applied: ${matched} matched a drawing.`;
+      this.#render(element("p", { class: "notice success", role: "status" }, applied), ...lists);
       return this.onApplied();
     }
-    const spanning = `${counted(report.spanning_ages, "age")} will have no age group, being on both sides of a boundary.`;
+    const spanning = `${counted(report.spanning_ages, "age")} will have no age group, as each spans a boundary.`;
     const warnings = [...report.warnings, ...(report.spanning_ages ? [spanning] : [])];
     this.#render(
       element("p", { class: "notice", role: "status" }, `${matched} match a drawing. Nothing has changed yet.`),
@@ -125,7 +128,8 @@ export class TablePreview {
     const headings = ["Column", "Examples", "Read as", "Type"].map((text) => element("th", { scope: "col" }, text));
     const head = element("thead", {}, element("tr", {}, ...headings));
     const body = element("tbody", {}, ...this.#columns.map((column) => this.#row(column)));
-    return body.rows.length > 0 && element("div", { class: "scrolls" }, element("table", { class: "mapping" }, head, body));
+    const table = element("table", { class: "mapping" }, head, body);
+    return body.rows.length > 0 && element("div", { class: "scrolls" }, table);
   }
 
   /** @param {Column} column */
@@ -150,7 +154,7 @@ export class TablePreview {
    */
   #select(label, kind, header, options, understood) {
     const current = this.#choices[kind]?.[header] ?? understood;
-    const items = Object.entries(options).map(([value, text]) => element("option", { value, selected: value === current }, text));
+    const items = Object.entries(options).map(([value, text]) => new Option(text, value, false, value === current));
     const select = element("select", { "aria-label": label }, ...items);
     select.addEventListener("change", () => {
       const shared = kind === "types" || SHARED_ROLES.includes(select.value);

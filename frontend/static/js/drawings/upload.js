@@ -67,9 +67,11 @@ export class Upload {
   /** @param {string} study The study's address in the API. */
   constructor(study) {
     this.study = study;
-    const stop = element("button", { class: "button small", onclick: () => (this.#stopped = "You stopped it.") }, "Stop");
+    const onclick = () => (this.#stopped = "You stopped it.");
+    const stop = element("button", { class: "button small", onclick }, "Stop");
     const title = element("div", {}, element("h2", {}, "Importing"), this.#status);
-    this.card = element("section", { class: "card stack" }, element("div", { class: "row apart" }, title, stop), this.#bar);
+    const heading = element("div", { class: "row apart" }, title, stop);
+    this.card = element("section", { class: "card stack" }, heading, this.#bar);
   }
 
   /**
@@ -95,7 +97,7 @@ export class Upload {
         element("h2", { role: "status" }, `${counted(this.#imported, "drawing")} imported`),
         this.drawings.length > 0 && element("a", { class: "button", href: gallery }, "See the drawings"),
       ),
-      this.#stopped && element("p", { class: "notice warning" }, `The import did not finish. ${this.#stopped} ${again}`),
+      this.#stopped && element("p", { class: "notice warning" }, `Unfinished. ${this.#stopped} ${again}`),
       this.#duplicates > 0 && element("p", {}, `Already in the study: ${this.#duplicates.toLocaleString("en-GB")}`),
       this.#packedTables > 0 &&
         element("p", { class: "notice warning" }, "A table inside a ZIP is not read. Drop it here by itself."),
