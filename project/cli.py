@@ -15,7 +15,7 @@ class Commands(click.Group):
 
     def _modules(self) -> dict[str, str]:
         stems = (PurePath(entry.name).stem for entry in files("project.commands").iterdir())
-        return {stem.rstrip("_"): stem for stem in stems if not stem.startswith(("_", "."))}
+        return {stem.rstrip("_").replace("_", "-"): stem for stem in stems if not stem.startswith(("_", "."))}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(self._modules())
