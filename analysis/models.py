@@ -27,7 +27,9 @@ class Measurement(models.Model):
 
 class RunQuerySet(models.QuerySet["Run"]):
     def visible_to(self, access: Access) -> Self:
-        return self.filter(study=access.study).select_related("job") if access.can_read_results else self.none()
+        """Clustering runs only: the other kinds have rules of their own."""
+        runs = self.filter(study=access.study, kind="cluster").select_related("job")
+        return runs if access.can_read_results else self.none()
 
     def finished(self) -> Self:
         return self.filter(job__status=Job.Status.DONE)

@@ -1,5 +1,6 @@
 """The clusters of a view: a card for each, and the charts that set them side by side."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def clusters_of(view: View) -> dict[str, Any]:
 def _cards(view: View, in_view: Clustering) -> list[dict[str, Any]]:
     clusters = view.clusters
     means, traits = in_view.profiles(clusters), cluster_traits(in_view, clusters)
-    keys = dict.fromkeys([*telling_variables(view)[:MOST_VARIABLES], composed_by(view)])
+    keys = dict.fromkeys([*islice(telling_variables(view), MOST_VARIABLES), composed_by(view)])
     compositions = {key: composition(view, key) for key in keys}
     typical = [index for label in range(1, clusters + 1) for index in by_typicality(view, label)[:TYPICAL].tolist()]
     pictured = tiles(view, typical)

@@ -1,22 +1,27 @@
 """Who is in each cluster of a view."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from analysis.explorer.view import View
+from drawings.variables import AGE
 from limner import figures
 from limner.clustering import Composition
 
 FEW_GROUPS = 8
 
 
-def telling_variables(view: View) -> list[str]:
-    """Those that split the run's drawings into a few groups, or are countries."""
-    groups = {key: len(view.snapshot.levels(key).tokens) - 1 for key in view.variables if key != "age_months"}
-    return [key for key, count in groups.items() if count > 1 and (count <= FEW_GROUPS or key == "country")]
+def telling_variables(view: View) -> Iterator[str]:
+    """Those that split the run's drawings into a few groups, and the country however many there are."""
+    for key in view.variables:
+        groups = len(view.snapshot.levels(key).tokens) - 1
+        if key != AGE.key and groups > 1 and (groups <= FEW_GROUPS or key == "country"):
+            yield key
 
 
 def composed_by(view: View) -> str:
-    return view.choice("compose-by", view.variables, next(iter(telling_variables(view)), "sex"))
+    return view.choice("compose-by", view.variables, next(telling_variables(view), "sex"))
 
 
 def composition(view: View, key: str) -> Composition:

@@ -23,7 +23,7 @@ from limner.figures.style import (
 
 MOST_SVG_POINTS = 10_000
 NOTABLE_CORRELATION = 0.4
-DOT_PLOT_BINS = 80
+DOT_PLOT_BINS = (20, 80)
 LARGEST_DOT = 40
 
 
@@ -138,7 +138,8 @@ def _by_cluster(labels: np.ndarray, clusters: int, names: Mapping[int, str]) -> 
 
 def _stack_heights(x: np.ndarray) -> np.ndarray:
     """Each value's place in its bin of a histogram."""
-    bins = np.digitize(x, np.histogram_bin_edges(x, DOT_PLOT_BINS)[1:-1])
+    count = int(np.clip(2 * np.sqrt(len(x)), *DOT_PLOT_BINS))
+    bins = np.digitize(x, np.histogram_bin_edges(x, count)[1:-1])
     order = np.argsort(bins, kind="stable")
     heights = np.empty(len(x))
     heights[order] = np.arange(1, len(x) + 1) - np.searchsorted(bins[order], bins[order])
