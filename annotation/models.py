@@ -207,8 +207,10 @@ class Annotation(models.Model):
                 fields=["task", "drawing"], condition=Q(is_adjudication=True), name="one_adjudication"
             ),
         ]
-        # Holds all that progress needs, so that counting never reads the rows with their marks.
         indexes = [
+            # For `counted`. Without it SQLite takes the next one, and reads a whole task for each drawing.
+            models.Index(name="rivals", fields=["drawing", "task", "-is_adjudication", "first_submitted"]),
+            # Holds all that progress needs, so that counting never reads the rows with their marks.
             models.Index(
                 name="work_summary",
                 fields=[
@@ -222,7 +224,7 @@ class Annotation(models.Model):
                     "flagged",
                     "commented",
                 ],
-            )
+            ),
         ]
 
     def __str__(self) -> str:
