@@ -1,6 +1,7 @@
 """Producing an export, for the API and the command alike."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -11,7 +12,7 @@ from django.db.models.functions import Cast, Length
 
 from analysis.features import DESCRIPTIVE
 from analysis.measuring import request_measuring
-from exchange.children import own_child
+from exchange.children import in_child, own_child
 from exchange.formats import FORMATS, Format
 from exchange.formats.streams import PIECE
 from exchange.selection import Selection
@@ -65,11 +66,17 @@ def export(chosen: Format, selection: Selection, finish: Callable[[Job], Job] = 
 
 
 def left_out(chosen: Format, selection: Selection) -> list[str]:
-    """What an export would leave out, found by writing it to nowhere."""
-    trial = replace(selection, images=False)
-    for _ in _pieces(chosen, trial) if chosen.lossy else ():
-        pass
-    return trial.notes
+    """What an export would leave out of the annotations."""
+    if chosen.survey is None:
+        return []
+    return (
+        _surveyed(chosen.survey, selection) if _is_small(selection) else in_child(_surveyed, chosen.survey, selection)
+    )
+
+
+def _surveyed(survey: Callable[[Selection], Iterator[object]], selection: Selection) -> list[str]:
+    deque(survey(selection), maxlen=0)
+    return selection.notes
 
 
 def _log_line(chosen: Format, selection: Selection) -> str:
@@ -81,7 +88,8 @@ def _log_line(chosen: Format, selection: Selection) -> str:
 
 
 def _pieces(chosen: Format, selection: Selection) -> Generator[bytes, None, None]:
-    if _is_small(chosen, selection):
+    heavy = selection.images or chosen.extension == "xlsx" or not chosen.filtered
+    if not heavy and _is_small(selection):
         chunks = chosen.write(replace(selection))  # A copy forgets the drawings of an earlier attempt.
         while piece := _gathered(chunks):
             yield piece
@@ -93,9 +101,7 @@ def _pieces(chosen: Format, selection: Selection) -> Generator[bytes, None, None
         selection.left_out.update(answer)
 
 
-def _is_small(chosen: Format, selection: Selection) -> bool:
-    if selection.images or chosen.extension == "xlsx" or not chosen.filtered:
-        return False
+def _is_small(selection: Selection) -> bool:
     annotations = selection.annotations()
     if selection.study.drawings.count() > SMALL_DRAWINGS or annotations.count() > SMALL_ANNOTATIONS:
         return False

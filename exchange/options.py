@@ -38,7 +38,7 @@ OPTIONS = {
         "Annotations",
         "Every rater’s submitted work, or only the annotations that count. COCO and YOLO take the latter by default.",
         {"all": "Every rater’s", "counted": "Only those that count"},
-        "All, but in COCO and YOLO those that count",
+        "All (COCO and YOLO: counted)",
     ),
     "from_task": Option(
         "Task",

@@ -30,6 +30,7 @@ class Picture(NamedTuple):
     id: int
     name: str
     code: str
+    sha256: str
     width: int
     height: int
     stored_edits: dict[str, Any]
@@ -43,7 +44,7 @@ class Picture(NamedTuple):
     def identity(self) -> dict[str, Any]:
         """What an import needs to find the drawing again, and to put marks back on its original."""
         size = {"image_width": self.width, "image_height": self.height}
-        return {"drawing": self.name, "code": self.code, **size, "edits": self.stored_edits}
+        return {"drawing": self.name, "code": self.code, "sha256": self.sha256, **size, "edits": self.stored_edits}
 
 
 class Submission(NamedTuple):
@@ -121,12 +122,11 @@ class Selection:
     @cached_property
     def pictures(self) -> dict[int, Picture]:
         """Read once, so that every part of an export covers the same drawings."""
-        rows = list(self.drawings().values_list("id", "code", "width", "height", "stored_edits", "exclusion"))
-        names = {row[0]: row[1] for row in rows} if self.deidentified else names_in(self.study)
+        facts = ("code", "sha256", "width", "height", "stored_edits")
+        rows: list[Any] = list(self.drawings().values_list("id", "exclusion", *facts))
+        names = {row[0]: row[2] for row in rows} if self.deidentified else names_in(self.study)
         return {
-            pk: Picture(pk, names[pk], code, width, height, edits, bool(exclusion))
-            for pk, code, width, height, edits, exclusion in rows
-            if pk in names
+            row[0]: Picture._make((row[0], names[row[0]], *row[2:], bool(row[1]))) for row in rows if row[0] in names
         }
 
     def submissions(self) -> Iterator[Submission]:

@@ -14,6 +14,7 @@ from studies.models import Study
 FORMAT, VERSION = "limner-study", 1
 """Raise the version when a field is renamed or changes its meaning. A field that is added needs no new version."""
 MANIFEST = "study.json"
+OF_FINISHED_RUNS = {"run__job__status": "done"}
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,12 @@ ARCHIVED = {
     "annotation.Revision": Archived("annotation__task__study", ("difference",)),
     "annotation.QueueEntry": Archived("task__study", ("disputed_items",)),
     "analysis.Run": Archived("study", ("settings", "summary", "cluster_names"), checks.run, {"job__status": "done"}),
-    "analysis.StoredSnapshot": Archived(
-        "run__study", ("inputs", "result"), checks.snapshot, {"run__job__status": "done"}
-    ),
+    "analysis.StoredSnapshot": Archived("run__study", ("inputs", "result"), checks.snapshot, OF_FINISHED_RUNS),
+    "learning.PreferenceItem": Archived("study"),
+    "learning.ItemPrediction": Archived("run__study", only=OF_FINISHED_RUNS),
+    "learning.Prediction": Archived("run__study", only=OF_FINISHED_RUNS),
+    # Plain arrays with no ids, which are checked whenever they are read.
+    "learning.TrainedModel": Archived("run__study", ("arrays",), only=OF_FINISHED_RUNS),
 }
 LEFT_OUT = {
     "studies.Member": "Accounts belong to a server.",
@@ -81,7 +85,7 @@ def archived_fields(model: type[Model]) -> list[Field]:
     return [
         column
         for column in model._meta.concrete_fields
-        if column.related_model is None or column.related_model._meta.label in ARCHIVED  # type: ignore[union-attr]
+        if column.related_model is None or column.related_model._meta.label in ARCHIVED
     ]
 
 

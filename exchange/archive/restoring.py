@@ -6,6 +6,7 @@ import zipfile
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, transaction
-from django.db.models import BinaryField, Field, JSONField, Model
+from django.db.models import BinaryField, Field, JSONField, Model, QuerySet
+from django.utils import timezone
 
 from analysis.measuring import measure_when_quiet
 from annotation.tree import in_tree_order
@@ -33,6 +35,7 @@ from studies.membership import save_study
 from studies.models import Member, Role, Study
 
 BATCH = 200
+UNFINISHED = "A study being restored"
 MALFORMED = (
     *(ValueError, TypeError, LookupError, AttributeError, OverflowError, EOFError, MemoryError),
     *(ValidationError, DataError, IntegrityError, zipfile.BadZipFile),
@@ -45,7 +48,11 @@ def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Study
         Study(slug=slug, name=slug).full_clean()
     except ValidationError as error:
         raise InputError(error.messages[0], "slug") from error
-    study = Study.objects.create(slug=f"restoring-{secrets.token_hex(8)}", name="A study being restored")
+    # A server that was stopped in the middle of this left a study that nobody can see.
+    stale = timezone.now() - timedelta(seconds=2 * settings.LIMNER_JOB_SECONDS)
+    for abandoned in _unfinished().filter(created__lt=stale):
+        _discard(abandoned)
+    study = Study.objects.create(slug=f"restoring-{secrets.token_hex(8)}", name=UNFINISHED)
     try:
         facts = in_child(_fill, study, path, limited)
         with transaction.atomic():
@@ -57,8 +64,7 @@ def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Study
             Access(study, lead).log("restore", "The study, and the entries before this one, came from an archive")
             measure_when_quiet(study)
     except BaseException:
-        _delete_folder(f"studies/{study.pk}")
-        study.delete()
+        _discard(study)
         raise
     return study
 
@@ -177,6 +183,15 @@ def _store_originals(study: Study, packed: Packed, missing: set[str]) -> None:
             stated = drawing.format, drawing.width, drawing.height
             require((found.format, found.width, found.height) == stated, f"{drawing.code} is not the size stated")
             default_storage.save(original_name(drawing), File(file))
+
+
+def _unfinished() -> QuerySet[Study]:
+    return Study.objects.filter(slug__regex="^restoring-[0-9a-f]{16}$", name=UNFINISHED, members=None)
+
+
+def _discard(study: Study) -> None:
+    _delete_folder(f"studies/{study.pk}")
+    study.delete()
 
 
 def _delete_folder(folder: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from exchange import tables
 from exchange.archive.writing import write_archive
-from exchange.formats import annotations, coco, sheets, yolo
+from exchange.formats import annotations, coco, pictures, sheets, yolo
 from exchange.selection import Selection
 from limner.errors import InputError
 
@@ -33,8 +33,8 @@ class Format:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """Fields of the selection that differ from the usual."""
     filtered: bool = True
-    lossy: bool = False
-    """It cannot hold every mark, so the page counts beforehand what would be left out."""
+    survey: Callable[[Selection], Iterator[Any]] | None = None
+    """For a format that cannot hold every mark: a pass that counts what would be left out, and writes nothing."""
 
     @property
     def extension(self) -> str:
@@ -68,7 +68,7 @@ _COCO: dict[str, Any] = {
     "label": "COCO",
     "group": TOOLS,
     "description": "Boxes and points, on the pictures as cropped and turned. The ZIP can hold the images.",
-    "lossy": True,
+    "survey": pictures.placed_marks,
 }
 FORMATS = {
     declared.name: declared
@@ -116,7 +116,7 @@ FORMATS = {
             write=yolo.write_zip,
             options=(*ANNOTATED, "images"),
             defaults={"raters": "counted"},
-            lossy=True,
+            survey=yolo.placed_boxes,
         ),
         Format(
             name="deidentified.zip",

@@ -7,7 +7,7 @@ import orjson
 
 from exchange.formats.pictures import FRAME, file_stems, image_entries, placed_marks, readme
 from exchange.formats.streams import Entry, json_chunks, zip_chunks
-from exchange.selection import Selection
+from exchange.selection import Picture, Selection
 from limner.edits import Mark
 
 MANIFEST = "limner.json"
@@ -17,16 +17,21 @@ def write_zip(selection: Selection) -> Iterator[bytes]:
     return zip_chunks(_entries(selection))
 
 
+def placed_boxes(selection: Selection) -> Iterator[tuple[Picture, list[Mark]]]:
+    for picture, group in placed_marks(selection):
+        marks = [mark for _, placed in group for mark in placed]
+        boxes = [mark for mark in marks if "width" in mark]
+        selection.left_out["Points, which YOLO cannot hold"] += len(marks) - len(boxes)
+        yield picture, boxes
+
+
 def _entries(selection: Selection) -> Iterator[Entry]:
     stems, shown = file_stems(selection.pictures.values()), []
     classes = {
         code: number for number, code in enumerate(c for c, item in selection.items.items() if item.kind == "box")
     }
-    for picture, group in placed_marks(selection):
+    for picture, boxes in placed_boxes(selection):
         shown.append(picture)
-        marks = [mark for _, placed in group for mark in placed]
-        boxes = [mark for mark in marks if "width" in mark]
-        selection.left_out["Points, which YOLO cannot hold"] += len(marks) - len(boxes)
         size = picture.edits.size
         lines = (_line(classes.setdefault(box["item"], len(classes)), box, *size) for box in boxes)
         yield f"labels/{stems[picture.id]}.txt", ["".join(lines).encode()]

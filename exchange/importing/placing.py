@@ -8,7 +8,6 @@ from drawings.metadata import Row
 from drawings.models import Drawing
 from drawings.names import as_text, match, paged
 from exchange.readers.records import SHARES, Record, Shape
-from exchange.selection import names_in
 from limner.edits import Edits
 from limner.errors import InputError
 from studies.models import Study
@@ -21,14 +20,10 @@ NOTICEABLE = 0.5  # pixels
 
 def find_drawings(study: Study, records: list[Record]) -> list[int | str]:
     """Each record's drawing by id, or why it has none."""
-    fronts = list(study.drawings.fronts().values_list("id", "code", "file_name", "page"))
-    codes = {code: pk for pk, code, _, _ in fronts}
-    own_names = {name: pk for pk, name in names_in(study).items()}
-    stored = {pk: paged(name, page) for pk, _, name, page in fronts}
-    # Limner's own `1 (2)` is no file's name. Another tool's `1` must not pass for the first of two namesakes.
-    answers: list[int | str | None] = [
-        codes.get(record.code) or own_names.get(record.names[0]) if record.code else None for record in records
-    ]
+    fronts = list(study.drawings.fronts().values_list("id", "code", "sha256", "file_name", "page"))
+    codes, hashes = {row[1]: row[0] for row in fronts}, {row[2]: row[0] for row in fronts}
+    stored = {pk: paged(name, page) for pk, _, _, name, page in fronts}
+    answers: list[int | str | None] = [hashes.get(record.sha256) or codes.get(record.code) for record in records]
     spellings = [[*record.names, *map(_without_plain_folders, record.names)] for record in records]
     for rank in range(max(map(len, spellings), default=0)):
         tried = {at: as_text(names[rank]) for at, names in enumerate(spellings) if not answers[at] and names[rank:]}

@@ -22,11 +22,10 @@ def read(name: re.Match[str], data: bytes, reading: Reading) -> None:
         known: table.find(known) or table.header[index] for known, index in ({"Feature.code": CODE} | CORNERS).items()
     }
     codes = table.column(columns["Feature.code"])
-    by_preference = [table.header[SHAPE], *table.header]
-    kinds = next(
-        filter({"box", "point"}.intersection, ([*map(str.lower, table.column(h))] for h in by_preference)),
-        [""] * len(table),
-    )
+    candidates = ([*map(fold, table.column(header))] for header in (table.header[SHAPE], *table.header))
+    kinds = next(filter({"box", "point"}.intersection, candidates), [])
+    if len(kinds) != len(table):
+        raise InputError("No column says “box” or “point”, as the fourth does in a Gauntlet export.")
     corners = [table.numbers(columns[corner]).tolist() for corner in CORNERS]
     remarks = [table.column(header) for header in table.header if "comment" in fold(header)]
     shapes: dict[Shape, str] = {}

@@ -32,6 +32,7 @@ def read_json(document: dict[str, Any], reading: Reading) -> None:
         record = Record([text(entry["drawing"])], (number(entry["image_width"]), number(entry["image_height"])))
         record.shapes, record.answers = [_shape(mark) for mark in entry["marks"]], answers
         record.annotator, record.task, record.code = (text(entry[name]) for name in ("annotator", "task", "code"))
+        record.sha256 = text(entry["sha256"])
         record.counted, record.adjudication = entry["counted"] is True, entry["adjudication"] is True
         record.extras = {name: entry.get(name) for name in ("comment", "flagged", "seconds")}
         reading.records.append(record)
@@ -62,7 +63,8 @@ def read_rows(data: bytes, reading: Reading) -> None:
     codes, counted = _texts(table, "code"), _flags(table, "counted")
     sizes = list(zip(_numbers(table, "image_width"), _numbers(table, "image_height"), strict=True))
     records: dict[tuple[str, str, str, bool], Record] = {}
-    for row, (key, entry) in enumerate(zip(keys, (_marks if has_marks else _answers)(table, items), strict=True)):
+    entries: Iterator[Any] = _marks(table, items) if has_marks else _answers(table, items)
+    for row, (key, entry) in enumerate(zip(keys, entries, strict=True)):
         if not (record := records.get(key)):
             size = sizes[row] if min(sizes[row]) > 0 and all(map(math.isfinite, sizes[row])) else None
             record = records[key] = Record([key[0]], size, None, None, key[2], key[1], codes[row])
@@ -72,7 +74,7 @@ def read_rows(data: bytes, reading: Reading) -> None:
             record.shapes.append(entry)
         elif entry[1] != "":
             record.answers = record.answers or {}
-            if record.answers.setdefault(*entry) != entry[1]:
+            if record.answers.setdefault(entry[0], entry[1]) != entry[1]:
                 raise table.error(row, "answer", "differs from this annotator’s earlier answer to the same question")
     reading.records += [record for record in records.values() if record.shapes or record.answers]
 

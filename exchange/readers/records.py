@@ -41,6 +41,7 @@ class Record:
     annotator: str = ""
     task: str = ""
     code: str = ""
+    sha256: str = ""
     edits: tuple[dict[str, Any], int, int] | None = None
     """When the picture was a cropped or turned one: the edits, and the original's width and height."""
     counted: bool = False
@@ -82,4 +83,5 @@ def box_around(label: Label, xs: Sequence[float], ys: Sequence[float], comment: 
 def from_limner(identity: dict[str, Any], size: Size | None) -> Record:
     """A record for a picture as Limner's COCO and YOLO describe it."""
     original = int(identity["image_width"]), int(identity["image_height"])
-    return Record([text(identity["drawing"])], size, code=text(identity["code"]), edits=(identity["edits"], *original))
+    code, sha256 = text(identity["code"]), text(identity["sha256"])
+    return Record([text(identity["drawing"])], size, code=code, sha256=sha256, edits=(identity["edits"], *original))

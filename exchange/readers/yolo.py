@@ -1,7 +1,7 @@
 """YOLO: a text file for each picture, with boxes, polygons or poses in shares of its size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 import chardet
@@ -67,7 +67,9 @@ def read_classes(packed: Packed, reading: Reading) -> Classes:
     for index, code in enumerate(codes):
         reading.items[code] = {"name": classes.names.get(index, code)}
         classes.names[index] = code
-    reading.declared |= {Label(name, "box") for name in classes.names.values() if name}
+    # Limner lists its whole codebook, of which the annotators may have been asked about a part.
+    if not codes:
+        reading.declared |= {Label(name, "box") for name in classes.names.values() if name}
     return classes
 
 
@@ -78,7 +80,7 @@ def decoded(data: bytes) -> str:
 def read(name: str, content: str, classes: Classes, reading: Reading) -> None:
     path = PurePosixPath(name).with_suffix("")
     known = classes.pictures.get(path.name)
-    record = Record(known.names, SHARES, code=known.code, edits=known.edits) if known else Record(_names(path), SHARES)
+    record = replace(known) if known else Record(_names(path), SHARES)
     record.shapes = []
     for line, words in enumerate(map(str.split, content.splitlines()), 1):
         try:

@@ -87,7 +87,7 @@ def _row(access: Access, formats: list[Format], query: Query) -> dict[str, Any]:
 
     first = formats[0]
     links = [(declared, address("api:export", declared)) for declared in formats]
-    return {"format": first, "links": links, "summary": first.lossy and address("api:export-summary", first)}
+    return {"format": first, "links": links, "summary": first.survey and address("api:export-summary", first)}
 
 
 def import_annotations(request: HttpRequest, access: Access) -> HttpResponse:

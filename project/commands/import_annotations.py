@@ -38,7 +38,7 @@ def command(
 
     if (found := Study.objects.filter(slug=study).first()) is None:
         raise click.ClickException(f"There is no study called “{study}”. Import its drawings first.")
-    files = {}
+    files: dict[str, Path] = {}
     for path in paths:
         for file in filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]):
             # A folder keeps its name when that says what it holds, or tells it from another.

@@ -16,6 +16,8 @@ from drawings.files import picture
 from drawings.intake import import_file
 from drawings.models import Drawing
 from exchange.archive import contents
+from exchange.archive.restoring import UNFINISHED
+from learning.models import TrainedModel
 from studies.access import Access
 from studies.models import Job, Study
 from tests.pictures import scan
@@ -48,7 +50,11 @@ def archive(study, lead, add_drawing, annotate, run_jobs):
     bring_up_to_date(task)
     lead.post("/api/v1/studies/gods/runs/", {"blocks": {"colour": 1}, "clusters": 2}, format="json")
     run_jobs()
+    run, pair = study.runs.get(), {"first": drawings[1], "second": drawings[2], "key": 1}
+    run.item_predictions.create(item=study.preference_items.create(**pair), chosen=0, confidence=0.5, **pair)
+    run.predictions.create(drawing=drawings[1], predicted=1, confidence=0.5)
     erase_drawing(Access(study, None), drawings[7])
+    TrainedModel.objects.create(run=run, arrays=b"\0\xff", labelling=run.job)
     return download(lead, "archive.zip")
 
 
@@ -165,6 +171,13 @@ def test_a_path_in_the_stamp_of_edits_is_not_believed(outsider, archive):
     assert restore(outsider, zipped(files | {"../outside": "x"})).status_code == 201
     ours, theirs = (Drawing.objects.filter(study__slug=slug).first().edit_stamp for slug in ("gods", "copy"))
     assert ours == theirs
+
+
+def test_a_restore_that_was_cut_off_is_cleared_away_by_the_next(study, lead):
+    Study.objects.create(slug=f"restoring-{'a' * 16}", name=UNFINISHED)
+    Study.objects.update(created="2020-01-01T00:00Z")
+    restore(lead, download(lead, "archive.zip"))
+    assert {each.slug for each in Study.objects.all()} == {"gods", "copy"}
 
 
 def test_an_upload_past_the_limit_is_refused(outsider, archive, settings):

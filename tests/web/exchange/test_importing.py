@@ -188,6 +188,7 @@ def test_a_table_as_a_spreadsheet_saves_it(study, lead, add_drawing):
         ("a.csv", "drawing,item,x,y\nscan0,Eye,,2\n", "Line 2 has no x"),
         ("a.csv", "drawing,item,x,y,width,height\nscan0,Head,1,2,3,\n", "Line 2 has no height"),
         ("a.csv", "file,sex\nscan0,f\n", "needs the columns"),
+        ("annotation_scan0_4_3_csv_export_a", GAUNTLET + "1,C1,,rect,0,0,0,0,1,1,2,2,", "No column says"),
         ("scan0.txt", "0 0,5 0,5 0,1 0,1", "decimal points"),
         ("a.zip", "not a zip", "damaged"),
         ("a.png", scan(0), "no annotations"),

@@ -88,6 +88,7 @@ def test_two_eyes_and_a_box_come_back(study, twin, lead, add_drawing, annotate, 
     exported = download(lead, name)
     assert upload(lead, name, exported, slug="twin")["new"] == 1
     assert stored(twin) == outlines([HEAD] if name == "yolo.zip" else FACE)
+    assert name != "yolo.zip" or [item.code for item in twin.tasks.get(slug="imported").items.all()] == ["A1.2.1"]
     again = upload(lead, name, exported, slug="twin")
     assert (again["new"], again["unchanged"]) == (0, 1)
     assert twin.items.count() == study.items.count()
@@ -96,8 +97,10 @@ def test_two_eyes_and_a_box_come_back(study, twin, lead, add_drawing, annotate, 
 @pytest.mark.parametrize("name", ["marks.csv", "annotations.json", "coco.json?raters=all"])
 def test_namesakes_raters_and_what_counts_come_back(study, twin, lead, add_drawing, annotate, name):
     for number in range(2):
-        drawing = add_drawing("1.png", content=scan(number))
-        add_drawing("1.png", content=scan(number), into=twin)
+        # A table has only the name to go by, and JSON has the file's hash.
+        file = f"{number}/1.png" if name == "marks.csv" else "1.png"
+        drawing = add_drawing(file, content=scan(number))
+        add_drawing(file, content=scan(number), into=twin)
         annotate(drawing, [], rater="ben", status="draft")
         annotate(drawing, [point("A1.7", number, 1)])
         annotate(drawing, [point("A1.7", number, 2) | {"comment": "faint"}], rater="ben")

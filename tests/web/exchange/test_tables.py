@@ -158,10 +158,12 @@ def test_workbook_csv_and_dictionary_agree(study, lead, add_drawing, annotate, w
         assert re.fullmatch(r"[^\W\d_]\w*", column)
         assert len(column.encode()) <= 64
         assert column not in ("with", "if")
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(download(lead, f"{name}.xlsx")), load_merged_cells=False)
-    header, *cells = workbook.get_sheet_by_name(name).to_python()
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(download(lead, f"{name}.xlsx")))
+    header, *cells = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
     assert (header, len(cells), cells[0][0]) == (list(frame), len(frame), "=1+1")
-    assert [row[1] for row in workbook.get_sheet_by_name("dictionary").to_python()[1:]] == header
+    assert [
+        row[1] for row in workbook.get_sheet_by_name("dictionary", load_merged_cells=False).to_python()[1:]
+    ] == header
     assert [row["column"] for row in rows(download(lead, "dictionary.csv")) if row["table"] == name] == header
 
 

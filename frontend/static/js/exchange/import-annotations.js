@@ -112,17 +112,29 @@ function sample({ name, image, width, height, marks }) {
   return element("li", { class: "tile sample" }, picture, element("span", {}, name));
 }
 
-for (const input of document.querySelectorAll("input[type=file]")) {
-  input.addEventListener("change", async () => {
-    const picker = /** @type {HTMLInputElement} */ (input);
-    const chosen = [...(picker.files ?? [])];
-    picker.value = "";
-    form.hidden = true;
-    labels.clear();
-    files = (await whileShowing("Reading the files", () => bundle(chosen))) ?? [];
-    if (files.length) preview();
+/** @param {File[]} chosen */
+async function choose(chosen) {
+  form.hidden = true;
+  labels.clear();
+  files = (await whileShowing("Reading the files", () => bundle(chosen))) ?? [];
+  if (files.length) preview();
+}
+
+for (const input of find("#drop").querySelectorAll("input")) {
+  input.addEventListener("change", () => {
+    choose([...(input.files ?? [])]);
+    input.value = "";
   });
 }
+
+find("#drop").addEventListener("dragover", (event) => event.preventDefault());
+find("#drop").addEventListener("drop", (event) => {
+  event.preventDefault();
+  const dropped = [...(event.dataTransfer?.items ?? [])];
+  if (dropped.some((each) => each.webkitGetAsEntry()?.isDirectory)) {
+    whileShowing("", () => Promise.reject(new Error("Use “Choose a folder” for a folder.")));
+  } else choose([...(event.dataTransfer?.files ?? [])]);
+});
 
 form.addEventListener("change", preview);
 // Enter in a name asks for a preview. Only the button imports.
