@@ -12,16 +12,19 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import URLPattern, path
 
 from limner.errors import InputError
-from studies.access import Access, access_to
+from studies.access import LEADS, Access, access_to
 from studies.models import Role
 
 
 def study_page(route: str, view: Callable[..., HttpResponseBase], name: str, roles: tuple[Role, ...]) -> URLPattern:
-    """A page below `studies/{slug}/`, for these roles. The view is called with the request and the visitor's access."""
+    """A page below `studies/{slug}/` that these roles may read, and only leads may post to.
+
+    The view is called with the request and the visitor's access.
+    """
 
     @wraps(view)
     def checked(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-        access = access_to(slug, signed_in_user(request), roles)
+        access = access_to(slug, signed_in_user(request), roles if request.method in ("GET", "HEAD") else LEADS)
         request.META["limner.access"] = access
         return view(request, access, **arguments)
 
