@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 
 from drawings import files
@@ -15,6 +15,7 @@ from drawings.names import match, name_key, paged
 from drawings.signals import drawing_erased, drawings_changed
 from drawings.values import lock
 from studies.access import Access
+from studies.deletion import purge_free_space
 from studies.models import Study
 
 ERASED_NAME = "(erased)"
@@ -40,7 +41,7 @@ def erase_drawing(access: Access, drawing: Drawing) -> None:
         for side in sides:
             files.delete_files(side)
         discard_spent(study)
-        transaction.on_commit(_purge_free_space)
+        transaction.on_commit(purge_free_space)
 
 
 def _forget_rows(study: Study, drawing: Drawing) -> None:
@@ -72,11 +73,3 @@ def _forget_name(study: Study, drawing: Drawing) -> None:
     ):
         if (clean := without_name(job)) != job:
             study.jobs.filter(pk=clean.pop("id")).update(**clean)
-
-
-def _purge_free_space() -> None:
-    """SQLite leaves deleted text in its free pages and its log until both are rewritten."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -12,6 +12,7 @@ from limner.errors import InputError
 from studies import membership
 from studies.access import LEADS, Access
 from studies.accounts import user_named
+from studies.deletion import delete_study
 from studies.models import Role, Study
 
 ROLE_MEANINGS = {
@@ -75,6 +76,14 @@ def members(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def study_settings(request: HttpRequest, access: Access) -> HttpResponse:
+    if "confirm" in request.POST:
+        try:
+            delete_study(access.study, request.POST["confirm"].strip())
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect("settings", access.study.slug)
+        messages.success(request, f"{access.study.name} was deleted.")
+        return redirect("studies")
     # A copy, so that a refused name does not show in the page's header.
     form = SettingsForm(request.POST or None, instance=Study.objects.get(pk=access.study.pk))
     if form.is_valid():

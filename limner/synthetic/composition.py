@@ -36,6 +36,10 @@ def synthetic_drawing(index: int, *, seed: int = 0) -> SyntheticDrawing:
     gods = [] if rng.random() < 0.02 else _Scene(sheet, child).draw()
     if rng.random() < 0.06:
         sheet.photograph()
+    if not sheet.marks:
+        # A faint speck of dust, or blank sheets would be the same file and import as one.
+        x, y = rng.randrange(sheet.width - 4), rng.randrange(sheet.height - 4)
+        sheet.image.paste((246, 246, 246), (x, y, x + 4, y + 4))
     position = [{**god, "item": "GOD"} for god in gods]
     return SyntheticDrawing(sheet.image, variables, {"position": position, "anthropomorphism": sheet.marks})
 

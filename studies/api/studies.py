@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,6 +15,7 @@ from studies import membership
 from studies.access import MEMBERS
 from studies.accounts import user_named
 from studies.api.base import StudyView
+from studies.deletion import delete_study
 from studies.models import Member, Role, Study
 
 
@@ -67,6 +68,12 @@ class StudyDetail(StudyView):
         for field, value in self.parsed(StudyChangeSerializer, partial=True).items():
             setattr(self.access.study, field, value)
         return Response(StudySerializer(membership.save_study(self.access.study)).data)
+
+    @extend_schema(parameters=[OpenApiParameter("confirm", required=True, description="The study's slug again.")])
+    def delete(self, request: Request, slug: str) -> Response:
+        """Delete the study for good, with its drawings, annotations and runs."""
+        delete_study(self.access.study, request.query_params.get("confirm", ""))
+        return Response(status=204)
 
 
 @extend_schema(tags=["members"])

@@ -82,7 +82,7 @@ function showColours(found) {
 
 /** @param {Inspection} found */
 function showValues(found) {
-  const listed = Object.entries(found.features).filter(([key]) => key in setup.labels && !/^(colour|has)_/.test(key));
+  const listed = Object.entries(found.features).filter(([key]) => key in setup.labels && !/^(colour|has|figure|anthropomorphism)_/.test(key));
   const rows = listed.map(([key, value]) => {
     const shown = value === null ? "none" : Number.isInteger(value) ? String(value) : value.toFixed(3);
     return element("tr", {}, element("th", { scope: "row" }, setup.labels[key]), element("td", { class: "number" }, shown));
