@@ -78,6 +78,11 @@ def invite(access: Access, role: str) -> str:
     return secret
 
 
+def revoke_invitations(access: Access) -> None:
+    access.study.invitations.all().delete()
+    access.log("role", "The open invitations were revoked")
+
+
 def open_invitations() -> QuerySet[Invitation]:
     return Invitation.objects.filter(expires__gt=timezone.now())
 

@@ -56,7 +56,7 @@ def members(request: HttpRequest, access: Access) -> HttpResponse:
             if action == "invite":
                 secret = request.build_absolute_uri(reverse("invitation", args=[membership.invite(access, role)]))
             elif action == "revoke":
-                access.study.invitations.all().delete()
+                membership.revoke_invitations(access)
             elif action == "remove":
                 membership.remove_member(access, get_object_or_404(access.study.members, user__username=name).user)
             else:

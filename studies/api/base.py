@@ -10,6 +10,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
 from studies.access import LEADS, Access, access_to
+from studies.api.bodies import refuse_unstorable
 from studies.models import Role
 
 
@@ -30,6 +31,7 @@ class StudyView(GenericAPIView):
 
     def parsed(self, serializer_class: Any = None, **options: Any) -> dict[str, Any]:
         """The request's body, validated."""
+        refuse_unstorable(self.request.data)
         serializer_class = serializer_class or self.get_serializer_class()
         serializer = serializer_class(data=self.request.data, context=self.get_serializer_context(), **options)
         serializer.is_valid(raise_exception=True)

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import orjson
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
@@ -12,6 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from limner.errors import InputError
+from studies.api.bodies import TOO_DEEP
 from studies.disk import disk_is_full
 
 
@@ -46,6 +50,16 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
     if isinstance(error, InputError):
         error = ValidationError({error.field: [str(error)]} if error.field else {"detail": str(error)})
+    elif isinstance(error, RecursionError):  # how the JSON parser gives up
+        error = ValidationError({"detail": TOO_DEEP})
     elif disk_is_full(error):
         return Response({"detail": "The server's disk is full, so this was not saved. Tell whoever runs it."}, 507)
     return exception_handler(error, context)
+
+
+@csrf_exempt
+@login_not_required
+def no_such_call(request: HttpRequest) -> JsonResponse:
+    """Never a redirect to the address with a slash: clients follow it with a GET, and a lost POST would seem done."""
+    hint = "Addresses end with a slash, unless they end with a file's name. All are listed at /api/v1/docs/."
+    return JsonResponse({"detail": f"There is no such call. {hint}"}, status=404)

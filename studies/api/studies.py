@@ -16,7 +16,7 @@ from studies.access import MEMBERS
 from studies.accounts import user_named
 from studies.api.base import StudyView
 from studies.deletion import delete_study
-from studies.models import Member, Role, Study
+from studies.models import Invitation, Member, Role, Study
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -40,6 +40,12 @@ class MemberSerializer(serializers.Serializer):
 class InvitationSerializer(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
     link = serializers.CharField(read_only=True, help_text="Works once, for seven days.")
+
+
+class OpenInvitationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Invitation
+        fields = ["role", "expires"]
 
 
 @extend_schema(tags=["studies"])
@@ -105,11 +111,23 @@ class MemberDetail(StudyView):
 
 
 @extend_schema(tags=["members"])
-class InvitationList(StudyView):
-    serializer_class = InvitationSerializer
+class InvitationList(mixins.ListModelMixin, StudyView):
+    serializer_class = OpenInvitationSerializer
 
-    @extend_schema(responses={201: InvitationSerializer})
+    def get_queryset(self) -> QuerySet[Invitation]:
+        return membership.open_invitations().filter(study=self.access.study).order_by("expires")
+
+    def get(self, request: Request, slug: str) -> Response:
+        """Those that are still open. A link is shown only when it is made."""
+        return self.list(request)
+
+    def delete(self, request: Request, slug: str) -> Response:
+        """Revoke every open invitation."""
+        membership.revoke_invitations(self.access)
+        return Response(status=204)
+
+    @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        body: dict[str, Any] = self.parsed()
+        body: dict[str, Any] = self.parsed(InvitationSerializer)
         link = reverse("invitation", args=[membership.invite(self.access, body["role"])])
         return Response({**body, "link": request.build_absolute_uri(link)}, status=201)
