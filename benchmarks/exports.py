@@ -7,6 +7,7 @@ number of marks from memory, with no database and no server. Memory is read from
 import csv
 import io
 import json
+import mmap
 import statistics
 import tempfile
 import time
@@ -64,7 +65,6 @@ def download(lead: Caller, slug: str, name: str) -> tuple[float, int]:
 
 def baseline(lead: Caller, name: str) -> float:
     data = lead("GET", f"studies/small/export/{name}")
-    start = time.perf_counter()
     if isinstance(data, bytes):
         rows = [
             [float(cell) if "." in cell[:5] and cell[0].isdigit() else cell for cell in row]
@@ -73,14 +73,16 @@ def baseline(lead: Caller, name: str) -> float:
         start = time.perf_counter()
         csv.writer(io.StringIO()).writerows(rows)
     else:
+        start = time.perf_counter()
         json.dumps(data)
     return time.perf_counter() - start
 
 
-def megabytes(pid: int) -> dict[int, float]:
-    """Resident memory of a process and of each of its children."""
-    children = [int(word) for path in Path(f"/proc/{pid}/task").glob("*/children") for word in path.read_text().split()]
-    return {each: int(Path(f"/proc/{each}/statm").read_text().split()[1]) * 4096 / 1e6 for each in (pid, *children)}
+def megabytes(pid: int) -> float:
+    """Resident memory of a process and its children together."""
+    children = [word for path in Path(f"/proc/{pid}/task").glob("*/children") for word in path.read_text().split()]
+    pages = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in (pid, *children))
+    return pages * mmap.PAGESIZE / 1e6
 
 
 def save(lead: Caller, address: str) -> float:
@@ -108,14 +110,15 @@ def main() -> None:
         address = f"studies/work/tasks/position/annotations/{drawing}/"
         fill(lead, "medium", 12_000, 10)
         fill(lead, "large", 12_000, 84)
-        print(f"Saves with no export: p95 {p95([save(lead, address) for _ in range(100)])}")
+        saves = [save(lead, address) for _ in range(100)]
+        print(f"With no export: all processes {megabytes(server.process.pid):.0f} MB, saves p95 {p95(saves)}")
         for slug, title in (("medium", "120,000"), ("large", "1,008,000")):
             print(f"{title} marks on 12,000 drawings, while someone saves ten times a second")
             for name in FORMATS:
                 running, saves, peak = pool.submit(download, lead, slug, name), [], 0.0
                 while not running.done() or len(saves) < 2:
                     saves.append(save(lead, address))
-                    peak = max(peak, sum(megabytes(server.process.pid).values()))
+                    peak = max(peak, megabytes(server.process.pid))
                     time.sleep(0.1)
                 seconds, size = running.result()
                 figures = f"{seconds:5.1f} s {size / 1e6:4.0f} MB   all processes {peak:.0f} MB"

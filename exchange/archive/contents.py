@@ -8,7 +8,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Field, Model, QuerySet
 
-from exchange.archive import checks
+from exchange.archive import checks, experiment_checks
 from studies.models import Study
 
 FORMAT, VERSION = "limner-study", 1
@@ -26,6 +26,8 @@ class Archived:
     check: Callable[[Any, checks.Restored], None] = lambda row, restored: None
     """Refuses or amends a row from an upload, before it is stored."""
     only: Mapping[str, Any] = field(default_factory=dict)
+    withheld: tuple[str, ...] = ()
+    """Fields that are neither written nor read, so that a restored row has their defaults."""
 
 
 ARCHIVED = {
@@ -49,6 +51,19 @@ ARCHIVED = {
     "learning.Prediction": Archived("run__study", only=OF_FINISHED_RUNS),
     # Plain arrays with no ids, which are checked whenever they are read.
     "learning.TrainedModel": Archived("run__study", ("arrays",), only=OF_FINISHED_RUNS),
+    # An experiment comes back closed and under a new link: an archive must not show drawings to the public.
+    "experiments.Experiment": Archived("study", ("questions", "classes", "notes"), withheld=("token", "open")),
+    "experiments.Stimulus": Archived("experiment__study"),
+    "experiments.Participant": Archived("experiment__study", ("replies", "letters")),
+    "experiments.Trial": Archived("participant__experiment__study", ("options",)),
+    "experiments.Experiment": Archived("study", ("questions", "classes", "notes"), experiment_checks.experiment),
+    "experiments.Stimulus": Archived("experiment__study", (), experiment_checks.stimulus),
+    "experiments.Participant": Archived(
+        "experiment__study", ("replies", "letters"), experiment_checks.participant, {"preview": False}
+    ),
+    "experiments.Trial": Archived(
+        "participant__experiment__study", ("options",), experiment_checks.trial, {"participant__preview": False}
+    ),
 }
 LEFT_OUT = {
     "studies.Member": "Accounts belong to a server.",
@@ -82,10 +97,12 @@ def archived_models() -> dict[type[Model], Archived]:
 
 def archived_fields(model: type[Model]) -> list[Field]:
     """A reference to the study, an account or a job is never written, and so never read."""
+    archived = ARCHIVED.get(model._meta.label)
     return [
         column
         for column in model._meta.concrete_fields
-        if column.related_model is None or column.related_model._meta.label in ARCHIVED
+        if (column.related_model is None or column.related_model._meta.label in ARCHIVED)
+        and not (archived and column.name in archived.withheld)
     ]
 
 

@@ -21,7 +21,7 @@ def submit(caller, slug, drawing, revision=0):
 
 
 def downloaded(page, label):
-    with page.expect_download() as download:
+    with page.expect_download(timeout=120_000) as download:
         page.get_by_role("link", name=label).click()
     return download.value.path()
 

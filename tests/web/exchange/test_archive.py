@@ -53,6 +53,9 @@ def archive(study, lead, add_drawing, annotate, run_jobs):
     run, pair = study.runs.get(), {"first": drawings[1], "second": drawings[2], "key": 1}
     run.item_predictions.create(item=study.preference_items.create(**pair), chosen=0, confidence=0.5, **pair)
     run.predictions.create(drawing=drawings[1], predicted=1, confidence=0.5)
+    experiment = study.experiments.create(kind="attribution", name="Who drew it", consent="Yes", trials=1, open=True)
+    participant = experiment.participants.create(digest="0" * 64, stage="end", replies={"Age": "adult"})
+    participant.trials.create(number=1, stimulus=experiment.stimuli.create(**pair), options=[1, 0], chosen=1)
     erase_drawing(Access(study, None), drawings[7])
     TrainedModel.objects.create(run=run, arrays=b"\0\xff", labelling=run.job)
     return download(lead, "archive.zip")
@@ -69,10 +72,10 @@ def test_no_field_of_an_archived_model_goes_unconsidered(label):
     fields = apps.get_model(label)._meta.concrete_fields
     free_form = {field.name for field in fields if isinstance(field, JSONField | BinaryField | FileField)}
     assert free_form == set(contents.ARCHIVED[label].free_form), "Can it hold an id, a path or code?"
-    unfilled = {field.name for field in fields if not field.null} - {
-        f.name for f in contents.archived_fields(apps.get_model(label))
-    }
+    written = contents.archived_fields(apps.get_model(label))
+    unfilled = {field.name for field in fields if not (field in written or field.null or field.has_default())}
     assert unfilled <= {"study", "job"}, "It needs a row that no archive holds."
+    assert not [f.name for f in written if f.unique and not (f.primary_key or f.is_relation)], "Withhold it."
 
 
 def portrait(study):
@@ -112,6 +115,8 @@ def test_a_restored_study_is_the_same_study(study, outsider, archive, tmp_path):
 
     assert [member.user for member in copy.members.all()] == [outsider.user]
     assert not copy.raters.exclude(user=None).exists()
+    assert not copy.experiments.get().open
+    assert study.experiments.get().token.encode() not in b"".join(unzipped(archive).values())
     assert not copy.tasks.first().annotators.exists()
 
 
@@ -140,6 +145,7 @@ def test_an_altered_archive_is_refused_and_leaves_nothing(study, outsider, archi
         ("annotation.Item", {"colour": "red;x:y"}),
         ("annotation.Item", {"parent_id": study.items.order_by("pk").first().pk}),
         ("annotation.Task", {"slug": "a/b"}),
+        ("experiments.Experiment", {"open": True}),
         ("analysis.Run", {"job_id": Job.objects.first().pk}),
         ("analysis.StoredSnapshot", {"inputs": "gASVAAAA"}),
     ]

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from python_calamine import CalamineWorkbook
 
 from analysis.models import Measurement
+from annotation.codebook import save_item
 from drawings.files import picture
 from drawings.models import Drawing
 from exchange import exporting
@@ -92,6 +93,15 @@ def test_figures_count_their_own_parts(lead, add_drawing, annotate):
         ("C2", "1", "0", "TRUE"),
     ]
     assert (float(table[1]["centre_x"]), float(table[1]["area"])) == (120 / 400, 1600 / 120_000)
+
+
+def test_a_part_that_nobody_was_asked_about_is_not_counted_as_none(study, lead, add_drawing, annotate, worker):
+    annotate(add_drawing(), [box("C1", 0, 0, 200, 200)])
+    wing = {"code": "wing", "name": "Wing", "kind": "box", "count_label": "wings", "tasks": ["anthropomorphism"]}
+    save_item(study, None, wing)
+    annotate(add_drawing(), [box("C1", 0, 0, 200, 200)])
+    assert [(row["n_eyes"], row["n_wings"]) for row in rows(download(lead, "figures.csv"))] == [("0", ""), ("0", "0")]
+    assert [row["anthropomorphism_wings"] for row in rows(download(lead, "drawings.csv"))] == ["", "0"]
 
 
 def test_drawings_wait_for_their_features_and_can_be_clustered(lead, add_drawing, annotate, worker, tmp_path):

@@ -14,6 +14,18 @@ async function countLeftOut() {
   }
 }
 
+/**
+ * Other pages reload when their job ends. Here that would cancel a download that is waiting for it.
+ * @param {HTMLElement} notice
+ */
+async function followMeasuring(notice) {
+  const job = await api("GET", notice.dataset.job ?? "").catch(() => null);
+  if (job && job.status !== "queued" && job.status !== "running") {
+    find("p", HTMLElement, notice).textContent = job.error || `The measuring is ${job.status}.`;
+  } else setTimeout(followMeasuring, 1000, notice);
+  if (job) find("progress", HTMLProgressElement, notice).value = job.progress;
+}
+
 form.addEventListener("change", async (event) => {
   const query = new URLSearchParams();
   for (const [name, value] of new FormData(form)) if (value) query.append(name, String(value));
@@ -39,3 +51,4 @@ form.addEventListener("change", async (event) => {
 });
 
 countLeftOut();
+if (document.querySelector("#measuring")) followMeasuring(find("#measuring"));

@@ -37,7 +37,8 @@ async function preview() {
   const changes = report.new + report.replaced;
   find("#headline").textContent = changes ? `Ready to import ${amount(report)}` : "There is nothing new to import";
   const tasks = report.tasks.map((/** @type {any} */ task) => `“${task.name}”${task.new ? " (new)" : ""}`).join(", ");
-  find("#credit").textContent = `${report.formats.join(", ")}, for ${counted(report.drawings, "drawing")} of this study.`;
+  find("#credit").textContent =
+    `${report.formats.join(", ")}, for ${counted(report.drawings, "drawing")} of this study.`;
   find("#annotator", HTMLInputElement).placeholder = report.annotators.join(", ");
   find("#task", HTMLInputElement).placeholder = tasks;
   find("#replacing").hidden = !report.conflicting && !report.replaced;
@@ -64,11 +65,17 @@ function findings(report) {
   ].filter(([count]) => count);
   const notes = [...counts.map(([count, what]) => `${what}: ${count.toLocaleString("en-GB")}.`), ...report.notes];
   const list = (/** @type {string[]} */ lines) =>
-    element("ul", { class: "findings", tabindex: lines.length > 8 && 0 }, ...lines.map((line) => element("li", {}, line)));
+    element(
+      "ul",
+      { class: "findings", tabindex: lines.length > 8 && 0 },
+      ...lines.map((line) => element("li", {}, line)),
+    );
   const problems = element("summary", {}, `${report.problem_count.toLocaleString("en-GB")} cannot be imported`);
   return [
     ...(notes.length ? [list(notes)] : []),
-    ...(report.problem_count ? [element("details", { class: "notice warning", open: true }, problems, list(report.problems))] : []),
+    ...(report.problem_count
+      ? [element("details", { class: "notice warning", open: true }, problems, list(report.problems))]
+      : []),
   ];
 }
 
@@ -86,7 +93,13 @@ function labelRow({ label, kind, count, item, new: isNew }) {
   );
   menu.value = isNew ? ":new" : (item ?? ":skip");
   const name = element("th", { scope: "row" }, `${label} `, element("span", { class: "chip" }, kind));
-  return element("tr", {}, name, element("td", { class: "number" }, count.toLocaleString("en-GB")), element("td", {}, menu));
+  return element(
+    "tr",
+    {},
+    name,
+    element("td", { class: "number" }, count.toLocaleString("en-GB")),
+    element("td", {}, menu),
+  );
 }
 
 /**
@@ -101,12 +114,20 @@ function shape(tag, attributes) {
 
 /** @param {Sample} shown */
 function sample({ name, image, width, height, marks }) {
-  const picture = shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${name} with its marks` });
+  const picture = shape("svg", {
+    viewBox: `0 0 ${width} ${height}`,
+    role: "img",
+    "aria-label": `${name} with its marks`,
+  });
   picture.append(shape("image", { href: image, width, height }));
   const r = Math.max(width, height) / 80;
   for (const layer of ["halo", "line"]) {
     for (const { x, y, width, height = 0 } of marks) {
-      picture.append(width ? shape("rect", { class: layer, x, y, width, height }) : shape("circle", { class: layer, cx: x, cy: y, r }));
+      picture.append(
+        width
+          ? shape("rect", { class: layer, x, y, width, height })
+          : shape("circle", { class: layer, cx: x, cy: y, r }),
+      );
     }
   }
   return element("li", { class: "tile sample" }, picture, element("span", {}, name));
@@ -148,10 +169,15 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   asked++;
   form.inert = true;
-  const report = await whileShowing("Importing. If this is interrupted, import the files again to continue.", () => send(false));
+  const report = await whileShowing("Importing. If this is interrupted, import the files again to continue.", () =>
+    send(false),
+  );
   form.inert = false;
   if (!report) return;
   form.hidden = true;
   const tasks = element("a", { href: "../../tasks/" }, "See the tasks");
-  find("#status").append(element("p", { class: "notice success" }, `Imported ${amount(report)}. `, tasks), ...findings(report));
+  find("#status").append(
+    element("p", { class: "notice success" }, `Imported ${amount(report)}. `, tasks),
+    ...findings(report),
+  );
 });

@@ -16,7 +16,9 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const [address, page] = [form.dataset.api, form.dataset.study].map((text) => text?.replace("SLUG", slug.value) ?? "");
   button.disabled = true;
-  const study = await whileShowing("Uploading and restoring. Keep this page open.", () => api("POST", address, new FormData(form)));
+  const study = await whileShowing("Uploading and restoring. Keep this page open.", () =>
+    api("POST", address, new FormData(form)),
+  );
   button.disabled = false;
   if (study) location.assign(page);
 });

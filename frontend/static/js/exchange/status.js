@@ -10,7 +10,8 @@ import { element, find } from "../dom.js";
  */
 export async function whileShowing(doing, work) {
   const status = find("#status");
-  if (doing) status.replaceChildren(element("p", { class: "muted" }, doing), element("progress", { "aria-label": doing }));
+  const progress = [element("p", { class: "muted" }, doing), element("progress", { "aria-label": doing })];
+  if (doing) status.replaceChildren(...progress);
   try {
     const result = await work();
     status.replaceChildren();
