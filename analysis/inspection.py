@@ -42,7 +42,7 @@ def _measure(drawing: Drawing, recipe: Recipe, marks: list[Mark]) -> dict[str, A
     described = []
     for mark in marks:
         place = {key: mark[key] for key in ("x", "y", "width", "height") if key in mark}
-        colours = {"colours": sheet.colours_in(**place)} if "width" in place else {}
+        colours: dict[str, Any] = {"colours": sheet.colours_in(**place)} if "width" in place else {}
         described.append({"item": mark["item"], **place, **colours})
     return {"blank": sheet.blank, "evened": sheet.evened, "features": features, "marks": described}
 

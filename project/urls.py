@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth.decorators import login_required
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
@@ -7,7 +9,7 @@ from studies.api.conventions import no_such_call
 
 study_apps = ("drawings", "annotation", "analysis", "learning", "experiments", "exchange")
 study_api = [path("", include(f"{app}.api.urls")) for app in study_apps]
-api = [
+api: list[Any] = [
     *studies.api.urls.urlpatterns,
     path("studies/<slug:slug>/", include(study_api)),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),

@@ -45,7 +45,7 @@ def _spent(request: HttpRequest) -> HttpResponse:
 
 def _sign_up(request: HttpRequest, admit: Callable[[User], str], page: dict[str, Any]) -> HttpResponse:
     """`admit` uses up the link for the new user and says where to go. If it raises, no account is made."""
-    form = UserCreationForm(request.POST or None)
+    form: UserCreationForm = UserCreationForm(request.POST or None)
     if form.is_valid():
         user = form.save(commit=False)
         with errors_into(form):

@@ -124,6 +124,7 @@ def _serve(pipe: Connection, preload: Sequence[str]) -> None:
         while True:
             function, args = pipe.recv()
             close_old_connections()
+            answer: tuple[Any, Exception | None]
             try:
                 answer = function(*args), None
             except (InputError, OSError) as error:
