@@ -12,6 +12,7 @@ from annotation.saving import rater_named, save_annotation
 from drawings.describing import apply_table
 from drawings.intake import import_file
 from drawings.models import Drawing
+from experiments import managing
 from limner.edits import Mark
 from limner.errors import InputError
 from limner.synthetic import synthetic_drawing
@@ -30,6 +31,17 @@ RUNS: list[dict[str, Any]] = [
     {"name": "Position with gravity", "blocks": ["position", "gravity"]},
     {"name": "Colour and gravity", "blocks": ["colour", "gravity"]},
 ]
+# Safe to leave open on any server: only leads are told its random link, and its images are fixed and synthetic.
+EXPERIMENT = {
+    "kind": "attribution",
+    "name": "Can people tell the country? (synthetic)",
+    "variable": "country",
+    "consent": "This is a demonstration, and not a real study. A program made its drawings: no child drew them.\n\n"
+    "You will study a few groups of drawings, and then say which group some others belong to.",
+    "references": 9,
+    "cap": 500,
+    "open": True,
+}
 
 
 @transaction.atomic
@@ -45,6 +57,8 @@ def build(job: Job) -> None:
         parts = ({"start": start} for start in range(0, DRAWINGS, PART))
         queue.split(job, f"Drawing and importing {DRAWINGS} sheets", "project.demo.add_drawings", parts)
         return
+    if not job.study.experiments.exists():
+        managing.create(Access(job.study, None), EXPERIMENT)
     with transaction.atomic():
         Study.objects.filter(pk=job.study_id).update(nesting=["school"])
         job.study.variables.update(open_to_viewers=True)

@@ -2,13 +2,11 @@
 
 from exchange.archive.checks import Restored, require
 from experiments import questions
-from experiments.models import LETTERS, Experiment, Participant, Stimulus, Trial, new_secret
+from experiments.models import LETTERS, Experiment, Participant, Stimulus, Trial
 from limner.errors import InputError
 
 
 def experiment(row: Experiment, restored: Restored) -> None:
-    """It comes back closed and with a new link, so that restoring a study shows its drawings to nobody."""
-    row.token, row.open = new_secret(), False
     require(all(isinstance(text, str) for text in row.classes + row.notes), "its classes or notes are not text")
     require(len(row.classes) in (range(2, len(LETTERS) + 1) if row.is_attribution else [0]), "bad classes")
     try:
