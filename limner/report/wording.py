@@ -16,6 +16,7 @@ CITATION = (
 )
 NOTABLE_DEVIATION = 0.5
 MOST_TRAITS = 3
+PLACES = {"x": ("further left", "further right"), "y": ("higher on the page", "lower on the page")}
 # The values of any other variable, such as a school or a file name, could identify a child.
 STANDARD_VARIABLES = ("country", "sex", "age_group", "context")
 
@@ -66,8 +67,16 @@ def cluster_traits(result: Clustering, clusters: int | None = None) -> list[list
     for index in range(clusters or result.clusters):
         scores = {name: row[index] for name, row in deviations.items() if abs(row[index]) >= NOTABLE_DEVIATION}
         notable = sorted(scores, key=lambda name: -abs(scores[name]))[:MOST_TRAITS]
-        traits.append([f"{column_label(name)}: {'high' if scores[name] > 0 else 'low'}" for name in notable])
+        traits.append([_trait(name, scores[name] > 0) for name in notable])
     return traits
+
+
+def _trait(name: str, above: bool) -> str:
+    """A high y is low on the page, so places are told as places."""
+    block, _, axis = name.partition("_")
+    if block in ("gravity", "position") and axis in PLACES:
+        return f"{column_label(name).partition(',')[0]}: {PLACES[axis][above]}"
+    return f"{column_label(name)}: {'high' if above else 'low'}"
 
 
 def methods_paragraph(result: Clustering, software: str = "") -> str:

@@ -11,7 +11,9 @@ from tests.pictures import scan
 
 MARKUP = "<b>x</b><a href='/'>%{y}</a>"
 FORMULA = "=1+1"
-PIXEL = """(id) => {
+PIXEL = """async (id) => {
+  scrollTo(0, 0);
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const plot = document.querySelector("#map .plot");
   const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
   const trace = plot.data.find((trace) => trace.customdata.includes(id)), index = trace.customdata.indexOf(id);
@@ -93,6 +95,7 @@ def test_after_a_lasso_and_a_filter_everything_agrees_and_the_address_keeps_it(p
         assert [int(row["id"]) for row in table] == wanted
         assert {"drawing", "cluster", "dim1", "dim2", "sex", "age_months", "context"} <= table[0].keys()
         assert sum(int(row["drawings"]) for row in rows_of(downloaded(page, "composition", "CSV"))) == 3
+        assert downloaded(page, "map", "SVG").read_text().count('class="point ') == 9
         page.reload()
     page.go_back()
     expect(page.locator("#in-view")).to_have_text("6 of 18 drawings")
@@ -121,7 +124,6 @@ def test_markup_stays_text_in_hover_cards_legends_figures_and_the_report(page, s
     page.get_by_label("Name of cluster 1").fill(MARKUP)
     page.keyboard.press("Enter")
     expect(page.locator("#legend")).to_contain_text(f"1. {MARKUP}")
-    page.locator("h1").scroll_into_view_if_needed()
     member = next(pk for pk in plotted(settled(page))[f"1. {MARKUP}"] if pk in study[1][9:])
     page.mouse.move(*page.evaluate(PIXEL, member))
     for text in (f"<i>scan{study[1].index(member)}.png", f"1. {MARKUP}", f"Context: {MARKUP}"):
@@ -133,6 +135,7 @@ def test_markup_stays_text_in_hover_cards_legends_figures_and_the_report(page, s
     page.get_by_label("Composition by").select_option("context")
     chart = settled(page).locator("[data-figure=composition]")
     chart.scroll_into_view_if_needed()
+    expect(chart).to_have_attribute("aria-busy", "false")
     expect(chart.locator(".legendtext")).to_have_text([MARKUP, FORMULA])
     chart.locator(".bars .point").first.hover(force=True)
     expect(chart.locator(".hovertext")).to_contain_text(f"{MARKUP}: 50%")

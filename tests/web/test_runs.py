@@ -120,6 +120,8 @@ def test_a_house_can_be_the_main_figure(lead, study, drawings, launch):
     run = launch(blocks=["position"], subject="A5", clusters=2)
     cards = lead.get(f"{run}clusters/").json()["cards"]
     assert sorted(x for card in cards for x in card["places"][0]["x"]) == [0.05, 0.15, 0.25, 0.35, 0.45, 0.55]
+    leftmost = min(cards, key=lambda card: card["places"][0]["x"][0])
+    assert leftmost["traits"] == ["Main figure’s position: further left"]
     assert "item A5" in lead.get(f"{run}clusters/").json()["methods"]
     assert lead.get(f"{run}map/").json()["figure"]["layout"]["yaxis"]["title"]["text"] == "Drawings, stacked"
     presets = lead.get(PAGES).text

@@ -23,6 +23,7 @@ export function showCharts({ verdict, verdict_text, choice_text, figures }) {
     if (drawn.get(box) === JSON.stringify(figure)) continue;
     drawn.set(box, JSON.stringify(figure));
     box.style.minHeight = `${figure.layout.height}px`;
+    box.ariaBusy = "true";
     waiting.set(box, figure);
     near.unobserve(box);
     near.observe(box);
@@ -45,6 +46,7 @@ async function draw(box) {
   const figure = waiting.get(box);
   if (!figure || !waiting.delete(box)) return;
   const plot = await drawPlot(box, figure);
+  box.ariaBusy = String(waiting.has(box));
   if (!box.closest(".curves")) return;
   plot.removeAllListeners("plotly_click");
   plot.on("plotly_click", (/** @type {any} */ { points: [{ x }] }) => x > 1 && change({ clusters: String(x), cluster: "" }));

@@ -6,7 +6,7 @@ import { Frame, hitAt, withRoom } from "./scene.js";
 import { change, value } from "./state.js";
 import { loadThumbnails, loaded, publishableImages } from "./thumbnails.js";
 
-const MOST_SVG_POINTS = 1500;
+const MOST_SVG_POINTS = 500;
 const SMALL_DOT = 4;
 const CLEAR = "rgba(0,0,0,0)";
 
@@ -47,8 +47,8 @@ export class RunMap {
       margin: { l: 92, r: 10, t: 8, b: 72 },
       dragmode: this.tool === "pan" && "pan",
     };
-    // Fixed margins, so that the drawings stay exactly where they are from one view to the next.
-    layout.xaxis.automargin = layout.yaxis.automargin = false;
+    // Fixed margins keep the drawings exactly in place, and faint lines do not cut across the canvas below them.
+    for (const axis of [layout.xaxis, layout.yaxis]) Object.assign(axis, { automargin: false, gridcolor: "rgba(0,0,0,0.07)", zerolinecolor: "rgba(0,0,0,0.18)" });
     const first = !this.frame;
     const drawn = onCanvas ? JSON.stringify(layout) : "";
     if (!drawn || drawn !== this.#drawn) await Plotly.react(this.plot, data, layout, { ...CONFIG, doubleClick: false, showAxisDragHandles: false });
