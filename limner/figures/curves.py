@@ -69,7 +69,8 @@ def _curve(
     }
     return figure(
         [trace],
-        height=280,
+        height=300,
+        margin={"l": 10, "r": 10, "t": 28, "b": 72},
         shapes=[{"type": "rect", **column, "fillcolor": "#e9ecf9", "line": {"width": 0}, "layer": "below"}],
         xaxis=axis(
             "Number of clusters",

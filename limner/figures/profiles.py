@@ -24,6 +24,7 @@ from limner.figures.style import (
 
 MOST_FEATURES = 40
 MOST_AXES = 4
+ROOMY_COLUMNS = 6
 CRAYONS = dict(
     zip(
         COLOURS,
@@ -144,7 +145,8 @@ def _heat_map(
         "z": [shades[name].tolist() for name in names],
         "text": [[text.replace("-", "−") for text in texts[name]] for name in names],
         "texttemplate": "%{text}" if len(columns) <= 15 else "",
-        "textfont": {"color": INK, "size": 12},
+        "textfont": {"color": INK, "size": 12 if len(columns) <= ROOMY_COLUMNS else 10},
+        "showscale": len(columns) <= ROOMY_COLUMNS,
         "colorscale": DIVERGING,
         "zmin": -limit,
         "zmax": limit,
