@@ -52,11 +52,9 @@ ARCHIVED = {
     # Plain arrays with no ids, which are checked whenever they are read.
     "learning.TrainedModel": Archived("run__study", ("arrays",), only=OF_FINISHED_RUNS),
     # An experiment comes back closed and under a new link: an archive must not show drawings to the public.
-    "experiments.Experiment": Archived("study", ("questions", "classes", "notes"), withheld=("token", "open")),
-    "experiments.Stimulus": Archived("experiment__study"),
-    "experiments.Participant": Archived("experiment__study", ("replies", "letters")),
-    "experiments.Trial": Archived("participant__experiment__study", ("options",)),
-    "experiments.Experiment": Archived("study", ("questions", "classes", "notes"), experiment_checks.experiment),
+    "experiments.Experiment": Archived(
+        "study", ("questions", "classes", "notes"), experiment_checks.experiment, withheld=("token", "open")
+    ),
     "experiments.Stimulus": Archived("experiment__study", (), experiment_checks.stimulus),
     "experiments.Participant": Archived(
         "experiment__study", ("replies", "letters"), experiment_checks.participant, {"preview": False}

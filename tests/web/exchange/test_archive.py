@@ -53,9 +53,11 @@ def archive(study, lead, add_drawing, annotate, run_jobs):
     run, pair = study.runs.get(), {"first": drawings[1], "second": drawings[2], "key": 1}
     run.item_predictions.create(item=study.preference_items.create(**pair), chosen=0, confidence=0.5, **pair)
     run.predictions.create(drawing=drawings[1], predicted=1, confidence=0.5)
-    experiment = study.experiments.create(kind="attribution", name="Who drew it", consent="Yes", trials=1, open=True)
+    experiment = study.experiments.create(kind="design", name="Which is better", consent="Yes", trials=1, open=True)
     participant = experiment.participants.create(digest="0" * 64, stage="end", replies={"Age": "adult"})
-    participant.trials.create(number=1, stimulus=experiment.stimuli.create(**pair), options=[1, 0], chosen=1)
+    participant.trials.create(
+        number=1, stimulus=experiment.stimuli.create(**pair), options=[1, 0], chosen=1, milliseconds=900
+    )
     erase_drawing(Access(study, None), drawings[7])
     TrainedModel.objects.create(run=run, arrays=b"\0\xff", labelling=run.job)
     return download(lead, "archive.zip")
@@ -164,6 +166,7 @@ def test_an_altered_archive_is_refused_and_leaves_nothing(study, outsider, archi
         stored = {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and path.stat().st_mtime >= began}
         return Study.objects.count(), Drawing.objects.count(), Job.objects.count(), portrait(study), stored
 
+    assert restore(outsider, zipped(altered(files, "drawings.Drawing", {})), "unaltered").status_code == 201
     began = time.time()
     before = state()
     assert [restore(outsider, zipped(attempt)).status_code for attempt in attempts] == [400] * len(attempts)
