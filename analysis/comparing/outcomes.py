@@ -13,6 +13,7 @@ from analysis.models import Run
 from analysis.snapshots import Snapshot
 from annotation.models import Annotation, Item
 from limner.blocks import BLOCKS, COLOUR_LABELS, FORM_LABELS, column_label
+from limner.complexity import SUBSETS
 from limner.errors import InputError
 from limner.figures import cluster_colour
 from limner.figures.comparisons import CONTRASTS
@@ -50,6 +51,8 @@ def offered(access: Access, recipe: Recipe) -> dict[str, dict[str, str]]:
         names = [*(FORM_LABELS if block.name == "form" else block.columns), *block.extras]
         if block.name in marked.MARK_BLOCKS:
             names = marked.mark_columns(block.name, scheme)
+        if block.name == "complexity":
+            names = list(SUBSETS[41])  # the whole image's; the regions' are reached through “All of”
         if block.name == "colour":
             shares, presences = _colour_columns(recipe), [name for name in names if name.startswith("has_")]
             choices[block.label] = {"colour": "All colours (shares)", **_labelled(shares)}

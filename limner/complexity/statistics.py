@@ -31,7 +31,7 @@ def circular_moments(hue: Plane) -> tuple[float, float, float]:
     """The mean hue, the length of the mean vector, and the RMS distance from the mean the shorter way round."""
     shares = np.bincount(hue.ravel(), minlength=256) / hue.size
     levels = np.arange(256)
-    vector = shares @ np.exp(2j * np.pi * levels / HUE_TURN)
+    vector = complex(shares @ np.exp(2j * np.pi * levels / HUE_TURN))
     length = round(abs(vector), 12)
     # Rounding keeps a mean of pure red at 0, where the last bit could send it to 255. Hues that cancel have no mean.
     mean = round(float(np.angle(vector)) * HUE_TURN / math.tau, 9) % HUE_TURN if length else 0.0
