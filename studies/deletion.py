@@ -17,15 +17,15 @@ def delete_study(study: Study, confirmation: str) -> None:
     folder = f"studies/{study.pk}"
     study.delete()
     # Before the commit, so that a failure leaves a study to delete again, and never files that nothing lists.
-    _delete_folder(folder)
+    delete_folder(folder)
     transaction.on_commit(purge_free_space)
 
 
-def _delete_folder(folder: str) -> None:
+def delete_folder(folder: str) -> None:
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         for name in folders:
-            _delete_folder(f"{folder}/{name}")
+            delete_folder(f"{folder}/{name}")
         for name in files:
             default_storage.delete(f"{folder}/{name}")
 

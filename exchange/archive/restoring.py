@@ -31,6 +31,7 @@ from exchange.packed import Packed, open_zip
 from limner.errors import InputError
 from limner.images import inspect_image
 from studies.access import Access
+from studies.deletion import delete_folder
 from studies.membership import save_study
 from studies.models import Member, Role, Study
 
@@ -190,14 +191,5 @@ def _unfinished() -> QuerySet[Study]:
 
 
 def _discard(study: Study) -> None:
-    _delete_folder(f"studies/{study.pk}")
+    delete_folder(f"studies/{study.pk}")
     study.delete()
-
-
-def _delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        for name in folders:
-            _delete_folder(f"{folder}/{name}")
-        for name in files:
-            default_storage.delete(f"{folder}/{name}")
