@@ -47,7 +47,8 @@ def read_features(
     codes = dict(drawings.values_list("id", "code"))
     wanted = set(blocks)
     from_marks = marked.mark_features(study, drawings, subject) if wanted & set(marked.MARK_BLOCKS) else {}
-    columns, gaps = {}, {}
+    columns: dict[str, np.ndarray] = {}
+    gaps = {}
     for block in (name for name in {**BLOCKS, **measuring.MEASURED} if name in wanted):
         if block in marked.MARK_BLOCKS:
             names = marked.mark_columns(block, marked.scheme_of(study, subject))

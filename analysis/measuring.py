@@ -76,7 +76,8 @@ def _check_model(blocks: Iterable[str], expected: str) -> None:
 def unmeasured(drawings: DrawingQuerySet, blocks: Iterable[str], recipe: Recipe) -> DrawingQuerySet:
     lacking = Q(pk__in=[])
     for block in MEASURED.keys() & set(blocks):
-        lacking |= ~Exists(_stored(block, recipe).filter(drawing=OuterRef("pk"), edit_stamp=OuterRef("edit_stamp")))
+        stored = _stored(block, recipe).filter(drawing=OuterRef("pk"), edit_stamp=OuterRef("edit_stamp"))
+        lacking |= Q(~Exists(stored))
     return drawings.filter(lacking)
 
 

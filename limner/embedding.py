@@ -117,11 +117,12 @@ def _model(folder: Path | None, _tag: str) -> Any:
     source = folder or _downloaded()
     problem = f"{FOLDER_VARIABLE if folder else 'The Hugging Face cache'} does not hold a whole DINOv2 model."
     try:
-        model, report = Dinov2Model.from_pretrained(
+        loaded: Any = Dinov2Model.from_pretrained(
             source, local_files_only=True, use_safetensors=True, dtype="float32", output_loading_info=True
         )
     except Exception as error:  # Each library beneath has errors of its own for a damaged file.
         raise InputError(problem, "blocks") from error
+    model, report = loaded
     # Transformers fills in absent weights at random, which would give plausible vectors that mean nothing.
     if report["missing_keys"]:
         raise InputError(problem, "blocks")

@@ -70,7 +70,7 @@ def shelf(rng: Generator, tones: Tones) -> Iterator[Plate]:
     line = Shape(bar(0.91, 0.012) + level * 1j, tones.strong)
 
     def arrange() -> Plate:
-        return [line, *scattered(shapes, lambda shape: (shape, anywhere(rng, 0.44).real + 0j), 0.014)]
+        return [line, *scattered(shapes, lambda shape: (shape, anywhere(rng, 0.44).real.astype(np.complex128)), 0.014)]
 
     return _by_weight(arrange, tones, lambda centre: abs(centre.real))
 
