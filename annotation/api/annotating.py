@@ -26,6 +26,8 @@ SAVED = {
 
 
 class SavingView(StudyView):
+    checks_own_body = True  # a stray character in a comment is mended, so that it cannot cost the marks
+
     serializer_class: Any = shapes.AnnotationSerializer
 
     def saved(self, task: Task, drawing: Drawing, *, adjudication: bool = False) -> Response:

@@ -18,12 +18,15 @@ class StudyView(GenericAPIView):
     """Only leads get in, unless `roles` opens a method to others."""
 
     roles: Mapping[str, tuple[Role, ...]] = {}
+    checks_own_body = False
     access: Access
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         method = "GET" if request.method == "HEAD" else str(request.method)
         self.access = access_to(self.kwargs["slug"], cast(User, request.user), self.roles.get(method, LEADS))
+        if not self.checks_own_body:
+            refuse_unstorable(request.data)
 
     def get_serializer_context(self) -> dict[str, Any]:
         # The schema generator asks for serializers outside any study.
@@ -31,10 +34,10 @@ class StudyView(GenericAPIView):
 
     def parsed(self, serializer_class: Any = None, **options: Any) -> dict[str, Any]:
         """The request's body, validated."""
-        refuse_unstorable(self.request.data)
         serializer_class = serializer_class or self.get_serializer_class()
         serializer = serializer_class(data=self.request.data, context=self.get_serializer_context(), **options)
         serializer.is_valid(raise_exception=True)
+        refuse_unstorable(serializer.validated_data)  # a form's field may hold JSON
         return serializer.validated_data
 
 
