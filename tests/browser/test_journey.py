@@ -1,7 +1,6 @@
 """The main job from end to end, on a server of its own that starts empty."""
 
 import csv
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -85,7 +84,7 @@ def test_from_a_folder_of_scans_to_a_map_and_an_export(browser, folder, tmp_path
 
         page.goto("/studies/gods/")
         expect(page.get_by_text("1 of 12 drawings done")).to_be_visible()
-        page.get_by_role("button", name=re.compile("^Colour")).click()
+        page.get_by_role("button", name="Colour How much").click()
         page.locator("#map[aria-busy=false]").wait_for(timeout=120_000)
         listed = context.request.get("/api/v1/studies/gods/drawings/").json()["results"]
         numbers = {drawing["id"]: int(drawing["file_name"].split("scan")[-1][:-4]) for drawing in listed}

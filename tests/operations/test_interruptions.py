@@ -134,7 +134,7 @@ def test_a_full_disk_refuses_clearly_and_all_goes_on_once_there_is_room(tmp_path
         answers = [lead.request("POST", f"{STUDY}drawings/", file=("late.png", scan(50)))]
         revision = next(n for n in range(350) if answers.append(save(lead, drawing, n, 900)) or answers[-1][0] != 200)
         for status, answer in (answers[0], answers[-1]):
-            assert status == 507
+            assert status == 507, answer
             assert "disk is full" in answer["detail"]
 
         (small_disk / "filler").unlink()
