@@ -46,7 +46,8 @@ def read_table(source: Path | bytes, *, expect: Collection[str] = (), max_rows: 
 
     top = [line[:100_000] for line in islice(filter(str.strip, lines()), _TOP)]
     separator = max(",\t;|", key=lambda candidate: _fit(top, candidate, expected))
-    return _table(_text_rows(lines(), separator), expected, max_rows, separator)
+    open_ended = not data[-200:].rstrip(b"\0 \t").endswith((b"\n", b"\r"))
+    return _table(_text_rows(lines(), separator), expected, max_rows, separator, open_ended)
 
 
 def _text_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
@@ -120,7 +121,9 @@ def _is_summary(cells: list[str]) -> bool:
     return bool(others) and all(map(readings, others))
 
 
-def _table(rows: Iterator[Row], expected: set[str], max_rows: int, separator: str | None) -> Table:
+def _table(
+    rows: Iterator[Row], expected: set[str], max_rows: int, separator: str | None, open_ended: bool = False
+) -> Table:
     top = _from_header(rows, expected)
     if not top:
         raise InputError("The table is empty.")
@@ -129,14 +132,22 @@ def _table(rows: Iterator[Row], expected: set[str], max_rows: int, separator: st
         raise InputError(f"The table has more than {_MAX_COLUMNS:,} columns, which is the limit.")
     body = (row for row in chain(top[1:], _filled(rows)) if row[1] != header and not _is_summary(row[1]))
     lines: list[int] = []
+    short: list[int] = []
     parts: list[list[str]] = [[] for _ in header]
     while batch := list(islice(body, _BATCH)):
         lines += [line for line, _ in batch]
         if len(lines) > max_rows:
             raise InputError(f"The table has more than {max_rows:,} rows, which is the limit.")
+        short += [line for line, cells in batch if len(cells) < len(header)]
         even = [cells if len(cells) == len(header) else _evened(line, cells, len(header)) for line, cells in batch]
         for part, cells in zip(parts, zip(*even, strict=True), strict=True):
             part += END.join(cells), END
+    # People who type a table leave out empty cells at the end of any row, and not just of the last.
+    if open_ended and short and short == lines[-1:]:
+        raise InputError(
+            f"The file seems cut off: it ends in the middle of line {short[0]}, which has fewer cells than the header. "
+            "Copy it again or, if that line is complete, end it with a line break."
+        )
     columns: dict[str, str] = {}
     for number, (name, part) in enumerate(zip(map(str.strip, header), parts, strict=True), 1):
         name, text = unescape(name) if separator else name, "".join(part)
