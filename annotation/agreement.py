@@ -43,6 +43,18 @@ def is_up_to_date(task: Task, agreement: Agreement | None) -> bool:
     return agreement is not None and agreement.stamp == _stamp(task)
 
 
+def check_up_to_date(task: Task, *, allow_stale: bool) -> bool:
+    """Figures that later work has overtaken go only to those who ask for them."""
+    stored = overall(task)
+    fresh = is_up_to_date(task, stored)
+    if stored and not fresh and not allow_stale:
+        raise InputError(
+            "Work or settings have changed since agreement was computed. "
+            "POST to agreement/ to compute it again, or add ?stale=true for the earlier figures."
+        )
+    return fresh
+
+
 def latest_job(task: Task) -> Job | None:
     return task.study.jobs.filter(task=JOB, arguments__task_id=task.pk).first()
 
@@ -153,12 +165,12 @@ def _stamp(task: Task) -> str:
     return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
-def table_rows(task: Task) -> Iterator[list[Any]]:
+def table_rows(task: Task, *, allow_stale: bool) -> Iterator[list[Any]]:
     """Every figure, under `COLUMNS`. Those for all raters come first, and name no rater."""
     agreements = list(task.agreements.select_related("first", "second"))
     if not agreements:
         raise InputError("This task's agreement has not been computed yet. Open its page, or POST to agreement/.")
-    fresh, names = is_up_to_date(task, agreements[0]), dict(task.study.items.values_list("code", "name"))
+    fresh, names = check_up_to_date(task, allow_stale=allow_stale), dict(task.study.items.values_list("code", "name"))
     return (
         [
             task.slug,

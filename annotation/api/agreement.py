@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import F
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,6 +22,8 @@ from limner.agreement.comparison import MEASURES
 from limner.tables import csv_chunks
 from studies.api.base import download
 from studies.api.jobs import JobSerializer
+
+STALE = OpenApiParameter("stale", bool, description="Give figures that are out of date, which otherwise get 400.")
 
 
 class AgreementFigureSerializer(serializers.Serializer):
@@ -80,17 +82,21 @@ class SendBackSerializer(serializers.Serializer):
 
 @extend_schema(tags=["agreement"])
 class AgreementView(SavingView):
+    @property
+    def allow_stale(self) -> bool:
+        return self.request.query_params.get("stale", "").lower() in ("true", "1")
+
     def task_and_drawing(self) -> tuple[Task, Drawing]:
         task = task_for(self.access, self.kwargs["task"])
         return task, adjudication.drawing_to_adjudicate(task, self.kwargs["drawing"])
 
 
 class Figures(AgreementView):
-    @extend_schema(responses=AgreementSerializer(many=True))
+    @extend_schema(parameters=[STALE], responses=AgreementSerializer(many=True))
     def get(self, request: Request, slug: str, task: str) -> Response:
-        """As last computed: first for all raters, then for each pair."""
+        """First for all raters, then for each pair."""
         found = task_for(self.access, task)
-        context: dict[str, Any] = {"up_to_date": agreement.is_up_to_date(found, agreement.overall(found))}
+        context: dict[str, Any] = {"up_to_date": agreement.check_up_to_date(found, allow_stale=self.allow_stale)}
         page = self.paginate_queryset(found.agreements.select_related("first", "second"))
         return self.get_paginated_response(AgreementSerializer(page, many=True, context=context).data)
 
@@ -101,9 +107,9 @@ class Figures(AgreementView):
 
 
 class FiguresCsv(AgreementView):
-    @extend_schema(operation_id="agreement_csv", responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(operation_id="agreement_csv", parameters=[STALE], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str, task: str) -> StreamingHttpResponse:
-        rows = agreement.table_rows(task_for(self.access, task))
+        rows = agreement.table_rows(task_for(self.access, task), allow_stale=self.allow_stale)
         self.access.log("export", f"Agreement of {task}")
         return download(csv_chunks(agreement.COLUMNS, rows), f"{slug}-{task}-agreement.csv", "text/csv; charset=utf-8")
 

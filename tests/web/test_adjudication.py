@@ -65,8 +65,17 @@ def test_intervals_go_by_the_highest_level_of_the_nesting(study, lead, annotator
         study.variables.create(key=key, label=key, type="category")
     study.nesting = ["child", "school"]
     study.save()
-    assert not call(lead, "get", "tasks/position/agreement/")["results"][0]["up_to_date"]
+    assert not call(lead, "get", "tasks/position/agreement/?stale=true")["results"][0]["up_to_date"]
     assert figures()["GOD", "place", "box_overlap"]["reason"] == "An interval needs 5 groups, and this has 3."
+
+
+@pytest.mark.parametrize("path", ["agreement/", "agreement.csv"])
+def test_figures_that_are_out_of_date_go_out_only_on_request(lead, second_annotator, disputes, figures, path):
+    figures()
+    save(second_annotator, disputes[2], [GOD])
+    assert "compute it again" in str(call(lead, "get", f"tasks/position/{path}", expect=400))
+    assert lead.get(f"{API}tasks/position/{path}?stale=true").status_code == 200
+    assert "CSV (out of date)" in lead.get(PAGES + "tasks/position/agreement/").text
 
 
 def test_drafts_adjudications_and_advised_changes_do_not_flatter_agreement(
