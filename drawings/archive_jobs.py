@@ -1,11 +1,11 @@
 """Importing an uploaded archive in the background."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -13,18 +13,16 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from drawings.archives import open_archive
+from drawings.archives import open_archive, packed_tables
 from drawings.files import decoders
 from drawings.intake import CRASHED, Outcome, Source, import_files
 from drawings.names import as_text
 from drawings.summary import Summary
 from limner.errors import InputError
-from limner.images import is_image_name
 from studies.jobs import queue
 from studies.models import Job, Study
 
 TASK = f"{__name__}.import_archive"
-TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods")
 # Each part reads the archive's directory again, so there are never very many.
 PART_FILES, MOST_PARTS = 25, 100
 
@@ -56,15 +54,13 @@ def _folder(study: Study) -> str:
     return f"studies/{study.pk}/archives"
 
 
-def _contents(path: Path) -> tuple[int, int]:
-    """How many images the archive holds, and how many tables, which need a preview of their own."""
-    with path.open("rb") as file, open_archive(file, limited=True, wanted=bool) as entries:
-        names = [PurePosixPath(name) for _, name in entries]
-    tables = [name for name in names if name.suffix.lower() in TABLES and is_image_name(name.with_suffix(".png"))]
-    return sum(map(is_image_name, names)), len(tables)
+def _contents(path: Path) -> tuple[int, list[dict[str, Any]]]:
+    """How many images the archive holds, and its tables, which need a preview of their own."""
+    with path.open("rb") as file, open_archive(file, limited=True) as images:
+        return len(images), packed_tables(file)
 
 
-def import_archive(job: Job, archive: str, count: int, tables: int) -> dict[str, Any] | None:
+def import_archive(job: Job, archive: str, count: int, tables: list[dict[str, Any]]) -> dict[str, Any] | None:
     parts = list(job.parts.order_by("id"))
     if not parts or any(part.status != Job.Status.DONE for part in parts):
         if not default_storage.exists(archive):
@@ -78,23 +74,31 @@ def import_archive(job: Job, archive: str, count: int, tables: int) -> dict[str,
     for part in parts:
         for name in total:
             total[name] += (part.result or {})[name]
-    return total | {"tables_left_out": tables}
+    # A part that was started again took its own earlier work for duplicates.
+    new = job.study.drawings.filter(created__gte=job.created).values_list("id", flat=True)
+    imported = len(set(total["drawings"]).intersection(new))
+    return total | {"imported": imported, "duplicates": len(total["drawings"]) - imported, "tables_left_out": tables}
 
 
-def import_part(job: Job, archive: str, start: int, stop: int) -> dict[str, Any]:
+def import_part(job: Job, archive: str, start: int, stop: int, crashing: Sequence[int] = ()) -> dict[str, Any]:
     summary = Summary()
     with default_storage.open(archive) as file, open_archive(file, limited=False) as images:
         part = images[start:stop]
-        for outcomes in _warily(job, part) if job.attempts > 1 else import_files(job.study, part):
+        for outcomes in _warily(job, part, crashing) if job.attempts > 1 else import_files(job.study, part):
             summary.add(outcomes)
     return asdict(summary)
 
 
-def _warily(job: Job, images: list[tuple[Source, str]]) -> Iterator[list[Outcome]]:
-    """A decoder's crash ends the whole part. The second attempt finds the file to blame, and the third skips it."""
-    for number, (source, name) in enumerate(images, 1):
-        if job.message == (message := f"Reading file {number}"):
+def _warily(job: Job, images: list[tuple[Source, str]], crashing: Sequence[int]) -> Iterator[list[Outcome]]:
+    """A decoder's crash ends the whole part. Later attempts go file by file, and skip each that they find to blame."""
+    messages = [f"Reading file {number}" for number in range(1, len(images) + 1)]
+    if job.message in messages and (blamed := messages.index(job.message)) not in crashing:
+        crashing = [*crashing, blamed]
+        # Finding one is progress, so it earns the part another attempt.
+        job.while_claimed().update(arguments=job.arguments | {"crashing": crashing}, attempts=1)
+    for index, (source, name) in enumerate(images):
+        if index in crashing:
             yield [Outcome(as_text(name), "failed", reason=CRASHED)]
         else:
-            job.report(number / len(images), message)
+            job.report(index / len(images), messages[index])
             yield from import_files(job.study, [(source, name)])

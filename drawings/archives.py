@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 import chardet
 from django.conf import settings
@@ -20,11 +20,29 @@ from limner.images import is_image_name
 UTF8_FLAG, PASSWORD_FLAG = 0x800, 0x1
 # What macOS, Linux and the regional editions of Windows write without saying so.
 NAME_ENCODINGS = ("utf-8", "cp850", "cp852", "cp857", "cp866", "cp932", "cp949", "gb18030")
+TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods")
 DAMAGED = "The archive is damaged or incomplete. Copy or make it again."
 
 
 def is_archive_name(name: str) -> bool:
     return name.lower().endswith(".zip")
+
+
+def is_table_name(name: str) -> bool:
+    """Not the copies that macOS and Excel leave beside one."""
+    path = PurePosixPath(name)
+    return path.suffix.lower() in TABLES and is_image_name(path.with_suffix(".png"))
+
+
+def packed_tables(file: IO[bytes]) -> list[dict[str, Any]]:
+    """Where each table lies in a checked archive, so that its sender can take it out without the server keeping it."""
+    with zipfile.ZipFile(file) as archive:
+        entries = archive.infolist()
+    return [
+        {"name": name, "offset": entry.header_offset, "length": entry.compress_size}
+        for entry, name in zip(entries, _names(entries), strict=True)
+        if name and is_table_name(name)
+    ]
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from drawings import archive_jobs
+from drawings.archives import TABLES
 from drawings.describing import spanning_ages
 from drawings.metadata import ROLES, TYPES
 from drawings.models import Variable
@@ -25,7 +26,7 @@ def import_page(request: HttpRequest, access: Access) -> HttpResponse:
         "rules": {
             "roles": ROLES,
             "types": TYPES,
-            "tables": archive_jobs.TABLES,
+            "tables": TABLES,
             "notImages": sorted(NOT_IMAGES),
             "systemNames": sorted(SYSTEM_NAMES),
             "imageBytes": settings.LIMNER_MAX_IMAGE_BYTES,

@@ -1,7 +1,7 @@
 """Which files of a folder are meant as drawings."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 
 from limner.errors import InputError
@@ -21,14 +21,14 @@ def is_image_name(name: str | PurePath) -> bool:
     return path.suffix.lower() not in NOT_IMAGES and not any(map(_is_system, path.parts))
 
 
-def image_files(paths: Iterable[Path | str]) -> list[Path]:
+def image_files(paths: Iterable[Path | str], wanted: Callable[[str], bool] = is_image_name) -> list[Path]:
     """The files named, and the images in the folders named, each once. A folder's come in order of path."""
     found: dict[Path, Path] = {}
     for path in map(Path, paths):
         if not path.exists():
             raise InputError(f"There is no file or folder called “{path}”.")
         for file in sorted(_walk(path, set())) if path.is_dir() else [path]:
-            if is_image_name(file.name):
+            if wanted(file.name):
                 found.setdefault(Path(os.path.realpath(file.parent), file.name), file)
     return list(found.values())
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from drawings.summary import Summary
     from studies.models import Study
 
+    Named = list[tuple[Source, str]]
+
 OPTIONS = {"roles": "--column", "types": "--type", "sex_codes": "--sex-code"}
 SHOWN = 10
 
@@ -45,20 +47,15 @@ def command(study: str, path: Path, metadata: Path | None, lead: str | None, **a
     start_django()
     from drawings import describing
     from drawings.files import decoders
-    from drawings.metadata import Choices, Question
+    from drawings.metadata import Choices
     from studies.access import Access
 
     decoders.warm_up()
     choices = Choices(**answers)
-    try:
-        if metadata:
-            describing.read(metadata, choices)
-    except Question as question:
-        lines = [f"  {option.label}: {_as_options(option.choices)}" for option in question.options]
-        raise InputError("\n".join([f"{question} Repeat the command with one of these:", *lines])) from question
     with ExitStack() as archives:
-        sources = _sources(path, archives)
-        if not sources and not metadata:
+        sources, tables = _sources(path, archives)
+        table, note = _checked_table(metadata, tables, choices)
+        if not sources and not table:
             raise InputError(f"There are no images in “{path}”. A table goes after --metadata.")
         target = _open_study(study, lead)
         summary = _import(target, sources)
@@ -66,8 +63,10 @@ def command(study: str, path: Path, metadata: Path | None, lead: str | None, **a
         f"Imported {summary.imported:,} drawing{'s' * (summary.imported != 1)} into {target.slug}. "
         f"Already there: {summary.duplicates:,}. Not imported: {len(summary.failed):,}."
     )
-    if metadata:
-        _print_report(describing.apply_table(Access(target, None), metadata, choices=choices, among=summary.drawings))
+    if note:
+        click.echo(note)
+    if table:
+        _print_report(describing.apply_table(Access(target, None), table, choices=choices, among=summary.drawings))
     if spanning := describing.spanning_ages(target):
         click.echo(
             f"Ages that span the boundary of an age group, and so have none: {spanning:,}. "
@@ -75,6 +74,30 @@ def command(study: str, path: Path, metadata: Path | None, lead: str | None, **a
         )
     if summary.failed and not summary.drawings:
         raise InputError("No file could be imported.")
+
+
+def _checked_table(metadata: Path | None, found: "Named", choices: "Choices") -> tuple[Path | bytes | None, str]:
+    """The table to apply, which is the one named or else a ZIP's only one, and what to say about those found."""
+    from drawings import describing
+    from drawings.metadata import Question
+
+    try:
+        if metadata:
+            describing.read(metadata, choices)
+            return metadata, ""
+        if len(found) != 1 or isinstance(packed := found[0][0], Path):
+            names = ", ".join(name for _, name in found[:SHOWN])
+            return None, names and f"Tables that were not read: {names}. To apply one, give its file after --metadata."
+        with packed() as file:
+            describing.read(file, choices)
+            return file.read_bytes(), f"Applying {found[0][1]}, from the ZIP."
+    except Question as question:
+        lines = [f"  {option.label}: {_as_options(option.choices)}" for option in question.options]
+        raise InputError("\n".join([f"{question} Repeat the command with one of these:", *lines])) from question
+    except InputError as error:
+        if metadata:
+            raise
+        return None, f"The table {found[0][1]} was not applied. {error}"
 
 
 def _as_options(choices: "Choices") -> str:
@@ -100,28 +123,34 @@ def _open_study(slug: str, lead: str | None) -> "Study":
     return study
 
 
-def _sources(path: Path, archives: ExitStack) -> list[tuple["Source", str]]:
-    from drawings.archives import is_archive_name, open_archive
-    from limner.images import image_files
+def _sources(path: Path, archives: ExitStack) -> tuple["Named", "Named"]:
+    """The images, and the tables among them."""
+    from drawings.archives import is_archive_name, is_table_name, open_archive
+    from limner.images import image_files, is_image_name
 
-    sources: list[tuple[Source, str]] = []
-    for file in image_files([path]):
+    def wanted(name: str) -> bool:
+        return is_image_name(name) or is_table_name(name)
+
+    sources: Named = []
+    for file in image_files([path], wanted):
         name = file.relative_to(path).as_posix() if path.is_dir() else file.name
         if not is_archive_name(name):
             sources.append((file, name))
             continue
         folder = f"{name[: -len('.zip')]}/" if path.is_dir() else ""
         try:
-            entries = archives.enter_context(open_archive(archives.enter_context(file.open("rb")), limited=False))
+            opened = archives.enter_context(file.open("rb"))
+            entries = archives.enter_context(open_archive(opened, limited=False, wanted=wanted))
             sources += [(entry, folder + inner) for entry, inner in entries]
         except InputError as error:
             if not path.is_dir():
                 raise
             click.echo(f"{name}: {error}", err=True)
-    return sources
+    tables = [source for source in sources if is_table_name(source[1])]
+    return [source for source in sources if not is_table_name(source[1])], tables
 
 
-def _import(study: "Study", sources: list[tuple["Source", str]]) -> "Summary":
+def _import(study: "Study", sources: "Named") -> "Summary":
     from tqdm import tqdm
 
     from drawings.intake import import_files

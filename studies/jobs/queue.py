@@ -120,10 +120,8 @@ def retry(job: Job) -> None:
 
 def requeue(job: Job) -> None:
     """Give an interrupted job another attempt, up to a cap, since it may be what brings its workers down."""
-    if job.attempts >= MAX_ATTEMPTS:
+    if not job.while_claimed().filter(attempts__lt=MAX_ATTEMPTS).update(status=Status.QUEUED):
         finish(job, error=f"Its worker stopped in mid-job {MAX_ATTEMPTS} times. The job may need more memory.")
-    else:
-        job.while_claimed().update(status=Status.QUEUED)
 
 
 def hand_back(job: Job) -> None:

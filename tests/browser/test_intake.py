@@ -52,6 +52,37 @@ def test_the_command_asks_before_it_imports(server, callers, folder):
     assert listed(callers, "by-command", "sex") == ["male", "female", "male", "female"]
 
 
+def zip_with(path, tables, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, content in {"class/a.png": scan(0), "__MACOSX/class/._children.csv": "x", **tables}.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_the_command_applies_a_zips_table_and_names_those_it_leaves(server, callers, folder, tmp_path):
+    def run(path):
+        return server.limner("import", "zipped", path, "--lead", "lead")
+
+    table = {"class/children.csv": "file,sex\na,f\n"}
+    assert "not read: class/children.csv, old.csv." in run(zip_with(tmp_path / "two.zip", table | {"old.csv": "x"}))
+    assert "costs.csv was not applied" in run(zip_with(tmp_path / "odd.zip", {"costs.csv": ""}))
+    assert listed(callers, "zipped", "sex") == [None]
+    assert "matched 1 of its 1 rows" in run(zip_with(tmp_path / "one.zip", table))
+    assert listed(callers, "zipped", "sex") == ["female"]
+    assert "not read: table.csv." in run(folder)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED])
+def test_the_page_previews_a_table_inside_a_zip(new_study, open_page, callers, tmp_path, method):
+    (slug, _), page = new_study(), open_page("lead")
+    page.goto(f"/studies/{slug}/import/")
+    archive = zip_with(tmp_path / "class.zip", {"class/élèves.csv": "file,sex\na,f\n"}, method)
+    page.get_by_label("Choose files").set_input_files(archive)
+    page.get_by_role("button", name="Apply the table").click()
+    expect(page.get_by_text("Applied: 1 of 1 row")).to_be_visible()
+    assert listed(callers, slug, "sex") == ["female"]
+
+
 def test_an_exported_table_reads_back_where_names_repeat(new_study, callers):
     (slug, _), lead = new_study(), callers["lead"]
     drawings = f"studies/{slug}/drawings/"

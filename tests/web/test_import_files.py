@@ -241,19 +241,20 @@ def test_an_archive_imports_in_parts_and_is_not_kept(lead, study, run_jobs, tmp_
     entries |= {"__MACOSX/a/._00.png": b"x", "a/.DS_Store": b"x", "Thumbs.db": b"x"}
     entries |= {"../../up.png": scan(31), f"{tmp_path}/absolute.png": scan(32), "c\\windows.png": scan(33)}
     result = import_zip(lead, run_jobs, zipped(entries))
-    assert (result["imported"], result["duplicates"], result["tables_left_out"]) == (34, 1, 1)
+    assert (result["imported"], result["duplicates"]) == (34, 1)
+    assert [table["name"] for table in result["tables_left_out"]] == ["table.csv"]
     assert result["failed"] == [{"name": "b/empty.png", "reason": "The file is empty."}]
     assert {"a/00.png", "b/00.png", "up.png", "c/windows.png"} < set(study.drawings.values_list("file_name", flat=True))
     assert not list(tmp_path.iterdir())
     assert default_storage.listdir(f"studies/{study.pk}/archives")[1] == []
 
 
-def test_an_entry_that_crashes_the_decoder_is_named_and_the_rest_import(lead, study, run_jobs, monkeypatch):
+def test_entries_that_crash_the_decoder_are_named_and_the_rest_import(lead, study, run_jobs, monkeypatch):
     class Crash(BaseException):
         pass
 
     def decode(function, *arguments, **_):
-        if function is decoding.store_file and arguments[1].read_bytes() == scan(1):
+        if function is decoding.store_file and arguments[1].read_bytes() in map(scan, (1, 2, 4, 5)):
             raise Crash
         return function(*arguments)
 
@@ -265,9 +266,10 @@ def test_an_entry_that_crashes_the_decoder_is_named_and_the_rest_import(lead, st
 
     monkeypatch.setattr(files.decoders, "call", decode)
     monkeypatch.setattr(worker.children, "call", work)
-    result = import_zip(lead, run_jobs, zipped({f"{number}.png": scan(number) for number in range(3)}))
-    assert result["failed"] == [{"name": "1.png", "reason": intake.CRASHED}]
-    assert [drawing.file_name for drawing in study.drawings.all()] == ["0.png", "2.png"]
+    result = import_zip(lead, run_jobs, zipped({f"{number}.png": scan(number) for number in range(7)}))
+    assert result["failed"] == [{"name": f"{number}.png", "reason": intake.CRASHED} for number in (1, 2, 4, 5)]
+    assert (result["imported"], result["duplicates"]) == (3, 0)
+    assert [drawing.file_name for drawing in study.drawings.all()] == ["0.png", "3.png", "6.png"]
 
 
 def test_a_cancelled_archive_is_discarded(lead, study):

@@ -32,7 +32,7 @@ async function take(files) {
     await upload.run(kinds, drop.dataset.gallery ?? "");
     await refreshNotes();
   }
-  for (const table of kinds.tables) {
+  for (const table of [...kinds.tables, ...upload.tables]) {
     const preview = new TablePreview(study, table, upload.drawings, refreshNotes);
     if (upload.card.isConnected) upload.card.after(preview.card);
     else show(preview.card);

@@ -64,3 +64,20 @@ export function sortByKind(files) {
   }
   return kinds;
 }
+
+/**
+ * One file out of a ZIP, from the place where the server found it.
+ * @param {File} archive
+ * @param {{name: string, offset: number, length: number}} entry
+ * @returns {Promise<Named>}
+ */
+export async function unpacked(archive, { name, offset, length }) {
+  const [HEADER, STORED] = [30, 0];
+  const header = new DataView(await archive.slice(offset, offset + HEADER).arrayBuffer());
+  const [flags, method, nameLength, extraLength] = [6, 8, 26, 28].map((at) => header.getUint16(at, true));
+  if (flags & 1) throw new Error("It is locked with a password.");
+  const start = offset + HEADER + nameLength + extraLength;
+  const packed = archive.slice(start, start + length).stream();
+  const content = method === STORED ? packed : packed.pipeThrough(new DecompressionStream("deflate-raw"));
+  return { file: new File([await new Response(content).arrayBuffer()], "table"), name };
+}

@@ -1,6 +1,7 @@
 /** Sending images and archives, with progress and a summary. */
 import { api, ApiError } from "../api.js";
 import { counted, element, pageData } from "../dom.js";
+import { unpacked } from "./picking.js";
 
 /** @typedef {import("./picking.js").Named} Named */
 
@@ -52,11 +53,12 @@ function formWith(files) {
 export class Upload {
   /** The ids of the drawings that these files turned out to be. @type {number[]} */
   drawings = [];
+  /** Those that were inside archives. @type {Named[]} */
+  tables = [];
   /** @type {string[]} */
   #failed = [];
   #imported = 0;
   #duplicates = 0;
-  #packedTables = 0;
   #done = 0;
   #total = 0;
   /** Why the upload stopped early. */
@@ -99,8 +101,6 @@ export class Upload {
       ),
       this.#stopped && element("p", { class: "notice warning" }, `Unfinished. ${this.#stopped} ${again}`),
       this.#duplicates > 0 && element("p", {}, `Already in the study: ${this.#duplicates.toLocaleString("en-GB")}`),
-      this.#packedTables > 0 &&
-        element("p", { class: "notice warning" }, "A table inside a ZIP is not read. Drop it here by itself."),
       nameList("Not imported", this.#failed.sort(), { open: true }),
       nameList("Left out, as they are not images", others.map(({ name }) => name)),
     ];
@@ -155,7 +155,12 @@ export class Upload {
         job = await (this.#stopped ? api("POST", `${address}cancel/`) : api("GET", address));
       }
       if (job.status !== "done") return void (this.#stopped ||= job.error || "It was cancelled.");
-      this.#packedTables += job.result.tables_left_out;
+      for (const entry of job.result.tables_left_out) {
+        await unpacked(archive.file, entry).then(
+          (table) => this.tables.push(table),
+          () => this.#failed.push(`${entry.name}: The table cannot be unpacked. Drop it here by itself.`),
+        );
+      }
       this.#imported += job.result.imported;
       this.#duplicates += job.result.duplicates;
       this.drawings = this.drawings.concat(job.result.drawings);
