@@ -1,11 +1,13 @@
 """Giving drawings the values in a table, before or after they arrive."""
 
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q
 
 from drawings.files import decoders
@@ -22,6 +24,7 @@ from studies.jobs.children import ChildError, CrashedError, TooSlowError
 from studies.models import Study
 
 LISTED = 1000
+LONGEST_PAUSE = 0.11  # SQLite's writers look at least every 0.1 s.
 
 
 @dataclass
@@ -69,15 +72,17 @@ def apply_table(
         choices = replace(choices, types=choices.types | kept)
         metadata, matches = _read_and_match(source, choices, drawings, among)
     report = _report(study, metadata, matches, drawings)
-    with transaction.atomic():
-        lock(study)
-        _write_matched(study, matches.matched, report)
-        _keep_waiting(study, matches.unmatched)
-        _declare_variables(study, metadata.columns, report)
-        if preview:
-            transaction.set_rollback(True)
-        else:
-            drawings_changed.send(Drawing, study=study)
+    types = dict(study.variables.values_list("key", "type"))
+    if any(types.get(column.key or "", column.type) != column.type for column in metadata.columns):
+        # Values of two types must never be seen side by side, and one that does not fit refuses the whole table.
+        with transaction.atomic():
+            _write(study, metadata.columns, matches, report)
+            transaction.set_rollback(preview)
+    elif preview:
+        for ids in in_batches(list(matches.matched)):
+            _assign_matched(study, ids, matches.matched, report)
+    else:
+        _write(study, metadata.columns, matches, report)
     report.applied = not preview
     return report
 
@@ -161,20 +166,49 @@ def _report(study: Study, metadata: Metadata, matches: Matches[int], drawings: l
     )
 
 
-def _write_matched(study: Study, matched: dict[int, Row], report: TableReport) -> None:
-    for ids in in_batches(list(matched)):
-        changed = []
-        for drawing in study.drawings.filter(pk__in=ids):
-            fields, variables = known_values(matched[drawing.pk].values)
-            if replaced := _replacements(drawing, fields, variables):
-                report.overwritten += 1
-                if len(report.overwritten_examples) < LISTED:
-                    report.overwritten_examples.append(f"{matched[drawing.pk].file}: {replaced}")
-            if assign(drawing, fields, variables):
-                changed.append(drawing)
-        save_all(Drawing, changed, DESCRIPTION)
-        study.waiting_rows.filter(drawing__in=ids).delete()
-        report.changed += len(changed)
+def _write(study: Study, columns: list[Column], matches: Matches[int], report: TableReport) -> None:
+    """A batch at a time, so that annotators' saves get in between. Applying it again completes an interrupted one."""
+    variables = [column for column in columns if column.key and column.type]
+    with _turn(study):
+        for column in variables:
+            study.variables.get_or_create(key=column.key, defaults={"label": column.header, "type": column.type})
+        drawings_changed.send(Drawing, study=study)
+    for rows in in_batches(matches.unmatched):
+        with _turn(study):
+            _keep_waiting(study, rows)
+    for ids in in_batches(list(matches.matched)):
+        with _turn(study):
+            save_all(Drawing, _assign_matched(study, ids, matches.matched, report), DESCRIPTION)
+            study.waiting_rows.filter(drawing__in=ids).delete()
+    with _turn(study):
+        _retype_variables(study, {str(column.key): str(column.type) for column in variables}, report)
+        drawings_changed.send(Drawing, study=study)
+
+
+@contextmanager
+def _turn(study: Study) -> Iterator[None]:
+    with transaction.atomic():
+        lock(study)
+        began = time.monotonic()
+        yield
+    # SQLite has no queue: a writer that waits only gets in if the lock is free when it next looks.
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - began, LONGEST_PAUSE))
+
+
+def _assign_matched(study: Study, ids: list[int], matched: dict[int, Row], report: TableReport) -> list[Drawing]:
+    """The drawings that their rows change, not yet saved."""
+    changed = []
+    for drawing in study.drawings.filter(pk__in=ids):
+        fields, variables = known_values(matched[drawing.pk].values)
+        if replaced := _replacements(drawing, fields, variables):
+            report.overwritten += 1
+            if len(report.overwritten_examples) < LISTED:
+                report.overwritten_examples.append(f"{matched[drawing.pk].file}: {replaced}")
+        if assign(drawing, fields, variables):
+            changed.append(drawing)
+    report.changed += len(changed)
+    return changed
 
 
 def _replacements(drawing: Drawing, fields: dict, variables: dict) -> str:
@@ -185,26 +219,22 @@ def _replacements(drawing: Drawing, fields: dict, variables: dict) -> str:
 
 def _keep_waiting(study: Study, rows: list[Row]) -> None:
     """A later table adds to what an earlier one said of the same file, as it would once the drawing was there."""
-    for batch in in_batches(rows):
-        keys = {row.file: name_key(row.file) for row in batch}
-        earlier = {row.file: row for row in study.waiting_rows.filter(drawing=None, name_key__in=keys.values())}
-        waiting = []
-        for row in batch:
-            fields, variables = known_values(row.values)
-            if old := earlier.get(row.file):
-                fields, variables = old.fields | fields, old.variables | variables
-            waiting.append(
-                WaitingRow(study=study, file=row.file, name_key=keys[row.file], fields=fields, variables=variables)
-            )
-        study.waiting_rows.filter(pk__in=[earlier[file].pk for file in keys if file in earlier]).delete()
-        WaitingRow.objects.bulk_create(waiting, BATCH)
+    keys = {row.file: name_key(row.file) for row in rows}
+    earlier = {row.file: row for row in study.waiting_rows.filter(drawing=None, name_key__in=keys.values())}
+    waiting = []
+    for row in rows:
+        fields, variables = known_values(row.values)
+        if old := earlier.get(row.file):
+            fields, variables = old.fields | fields, old.variables | variables
+        waiting.append(
+            WaitingRow(study=study, file=row.file, name_key=keys[row.file], fields=fields, variables=variables)
+        )
+    study.waiting_rows.filter(pk__in=[earlier[file].pk for file in keys if file in earlier]).delete()
+    WaitingRow.objects.bulk_create(waiting, BATCH)
 
 
-def _declare_variables(study: Study, columns: list[Column], report: TableReport) -> None:
-    for column in columns:
-        if column.key and column.type:
-            defaults = {"label": column.header, "type": column.type}
-            variable, _ = study.variables.get_or_create(key=column.key, defaults=defaults)
-            if variable.type != column.type:
-                report.warnings.append(f"“{variable.label}” changes from {variable.type} to {column.type}.")
-                retype(variable, column.type)
+def _retype_variables(study: Study, types: dict[str, str], report: TableReport) -> None:
+    for variable in study.variables.filter(key__in=types):
+        if variable.type != (new := types[variable.key]):
+            report.warnings.append(f"“{variable.label}” changes from {variable.type} to {new}.")
+            retype(variable, new)

@@ -1,5 +1,7 @@
 """Deleting for good."""
 
+import logging
+import time
 from contextlib import suppress
 
 from django.core.files.storage import default_storage
@@ -7,6 +9,9 @@ from django.db import connection, transaction
 
 from limner.errors import InputError
 from studies.models import Study
+
+logger = logging.getLogger(__name__)
+PATIENCE_SECONDS, PAUSE_SECONDS = 60, 0.2
 
 
 @transaction.atomic
@@ -32,7 +37,19 @@ def delete_folder(folder: str) -> None:
 
 def purge_free_space() -> None:
     """SQLite leaves deleted text in its free pages and its log until both are rewritten."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        # Emptying the log must wait for readers, such as a long export. Were SQLite to wait, it would block all saves.
+        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout=20")
+        try:
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    logger.warning("The database was in use, so deleted text stays in its files until it is rewritten.")
+                    break
+                time.sleep(PAUSE_SECONDS)
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")

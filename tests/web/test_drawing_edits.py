@@ -1,5 +1,9 @@
 """A lead's edits to pictures and variables, and erasure."""
 
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from io import BytesIO
 from pathlib import Path
 
@@ -12,6 +16,7 @@ from PIL import Image, ImageDraw
 from drawings.models import Drawing, ErasedHash, Variable, WaitingRow
 from drawings.signals import drawing_erased, drawings_changed
 from tests.pictures import scan
+from tests.server import until
 from tests.web.uploading import API, pile, post_table, shown, upload
 
 NAME_TAG = {"x": 290, "y": 10, "width": 100, "height": 50}
@@ -207,3 +212,26 @@ def test_erased_text_does_not_linger_in_sqlites_files(lead, add_drawing):
     assert len(traces()) == 2
     lead.delete(f"{API}drawings/{drawing.pk}/")
     assert traces() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_erasure_that_waits_for_a_reader_does_not_hold_up_saves(lead, add_drawing):
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite has one lock for all writers")
+    drawing, database = add_drawing("Quillonette.png"), connection.settings_dict["NAME"]
+    with closing(sqlite3.connect(database, check_same_thread=False)) as export, ThreadPoolExecutor(1) as pool:
+        export.execute("BEGIN").execute("SELECT * FROM drawings_drawing").fetchall()
+
+        def save_meanwhile():
+            with closing(sqlite3.connect(database, timeout=5)) as other:
+                try:
+                    until(lambda: not other.execute("SELECT 1 FROM drawings_drawing").fetchall())
+                    time.sleep(1)
+                    other.execute("BEGIN IMMEDIATE").execute("COMMIT")
+                finally:
+                    export.rollback()
+
+        saving = pool.submit(save_meanwhile)
+        assert lead.delete(f"{API}drawings/{drawing.pk}/").status_code == 204
+        saving.result()
+        assert b"uillonette" not in Path(database).read_bytes() + Path(f"{database}-wal").read_bytes()
