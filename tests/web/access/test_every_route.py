@@ -4,12 +4,13 @@ import io
 import zipfile
 
 import pytest
-from django.db import transaction
 from django.urls import reverse
 from rest_framework.test import APIClient
 
+from drawings.models import Drawing
 from tests.web.access import rules
-from tests.web.access.conftest import CLOSED_VALUE, CONTEXT, FILE_NAME, MARKUP, OWN_COMMENT, routes
+from tests.web.access.conftest import undone
+from tests.world import CLOSED_VALUE, CONTEXT, FILE_NAME, MARKUP, OWN_COMMENT, routes
 
 IN_STUDY = [(name, parameters) for name, parameters in routes() if name in rules.READERS]
 WRITES = ("POST", "PUT", "PATCH", "DELETE")
@@ -22,10 +23,7 @@ HIDDEN = {
 
 def attempt(client, method, address):
     """The response and all its text, with whatever it changed undone."""
-    with transaction.atomic():
-        response = client.generic(method, address)
-        content = b"".join(response.streaming_content) if response.streaming else response.content
-        transaction.set_rollback(True)
+    response, content = undone(client, method, address)
     if content.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(content))
         content = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
@@ -37,7 +35,7 @@ def turned_away(response):
 
 
 def test_every_route_has_exactly_one_rule():
-    stated = [*rules.PUBLIC.split(), *rules.SIGNED_IN.split(), *" ".join(rules.READABLE.values()).split()]
+    stated = " ".join([rules.PUBLIC, rules.SIGNED_IN, rules.BY_LINK, rules.PREVIEWS, *rules.READABLE.values()]).split()
     assert sorted(stated) == sorted(name for name, _ in routes())
 
 
@@ -77,6 +75,19 @@ def test_each_visitor_reaches_and_learns_only_what_the_rules_say(world, lead, an
     assert not wrong, "\n".join(wrong)
 
 
+def test_a_link_alone_shows_no_drawing_and_opens_no_preview(world, lead, annotator, viewer, outsider):
+    token = world.link.split("/")[-2]
+
+    def visit(client, name):
+        parameters = dict(routes())[name]
+        return client.get(reverse(name, kwargs=dict.fromkeys(parameters, 1) | {"token": token}))
+
+    assert [visit(APIClient(), name).status_code for name in rules.BY_LINK.split()] == [200, 404, 404, 404]
+    assert visit(lead, "preview-take").status_code == 200
+    for client in (APIClient(), outsider, viewer, annotator):
+        assert all(turned_away(visit(client, name)) for name in rules.PREVIEWS.split())
+
+
 def test_ids_from_another_study_reach_nothing_in_paths(world, outsider):
     wrong = []
     for name, parameters in IN_STUDY:
@@ -91,7 +102,8 @@ def test_ids_from_another_study_reach_nothing_in_paths(world, outsider):
 def test_ids_from_another_study_reach_nothing_in_bodies(study, world, outsider, member_of_both):
     if member_of_both:
         study.members.create(user=outsider.user, role="viewer")
-    theirs = [world.drawing.pk]
+    drawing = Drawing.objects.get(pk=world.drawing_id)
+    theirs = [drawing.pk]
     calls = [
         ("post", "drawings/edit/", {"ids": theirs, "exclusion": "mine now"}),
         ("post", "tasks/", {"slug": "t", "name": "T", "items": ["GOD"], "drawings": {"ids": theirs}}),
@@ -101,6 +113,6 @@ def test_ids_from_another_study_reach_nothing_in_bodies(study, world, outsider, 
     for method, path, body in calls:
         answer = getattr(outsider, method)(f"/api/v1/studies/other/{path}", body, format="json")
         assert answer.status_code < 500
-        assert world.drawing.code not in answer.content.decode()
-    world.drawing.refresh_from_db()
-    assert (world.drawing.exclusion, world.drawing.chosen_for.count()) == ("", 0)
+        assert drawing.code not in answer.content.decode()
+    drawing.refresh_from_db()
+    assert (drawing.exclusion, drawing.chosen_for.count()) == ("", 0)
