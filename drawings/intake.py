@@ -17,6 +17,7 @@ from drawings.names import as_text
 from drawings.signals import drawings_changed
 from drawings.values import lock
 from limner.errors import InputError
+from studies.disk import disk_is_full
 from studies.jobs.children import ChildError, CrashedError, TooSlowError
 from studies.models import Study
 
@@ -102,6 +103,8 @@ def _next_batch(sources: Iterator[tuple[Source, str]], scratch: ExitStack) -> li
         except InputError as error:
             arrival.fail(error)
         except OSError as error:
+            if disk_is_full(error):
+                raise
             arrival.fail(f"The file cannot be opened: {str(error.strerror).lower()}.")
         if len(batch) == BATCH_FILES or sum(arrival.size for arrival in batch) > BATCH_BYTES:
             break
@@ -134,6 +137,8 @@ def _decode(function: Callable[..., Any], *arguments: Any) -> Drawing | int | In
     except TooSlowError:
         return InputError(f"The file took more than the limit of {settings.LIMNER_IMAGE_SECONDS} s to decode.")
     except OSError as error:
+        if disk_is_full(error):  # No fault of this file, and every later one would meet it too.
+            raise
         return InputError(f"The server could not store the file: {str(error.strerror).lower()}.")
 
 
