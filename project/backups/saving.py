@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, connections
 from django.utils import timezone
 from tqdm import tqdm
 
@@ -49,6 +49,8 @@ def _write(path: Path, database: Path) -> tuple[int, list[str]]:
             if connection.vendor != "sqlite":
                 copy_rows(LIVE, COPY)
             Session.objects.using(COPY).delete()
+            # Deleted rows can stay readable in the file, and a session's key would sign its finder in.
+            connections[COPY].cursor().execute("VACUUM")
             drawings = Drawing.objects.using(COPY)
             count = drawings.count()
             for drawing in tqdm(drawings.iterator(), total=count, unit=" drawings", disable=None, leave=False):

@@ -117,3 +117,20 @@ def test_a_backup_taken_while_people_work_is_whole(tmp_path):
         assert saved["revision"] in acknowledged
         assert saved["marks"] == [god(saved["revision"] - 1)]
         assert again("GET", f"{STUDY}drawings/")["count"] - 9 in (saved["revision"], saved["revision"] + 1)
+
+
+def test_a_backup_holds_no_trace_of_a_session(tmp_path):
+    key = Server(tmp_path, DATABASE_URL="").python(
+        "from pathlib import Path\n"
+        "from django.contrib.sessions.backends.db import SessionStore\n"
+        "from django.db.backends.signals import connection_created\n"
+        "from project.backups.saving import write_backup\n"
+        "def as_on_windows(connection, **_): connection.cursor().execute('PRAGMA secure_delete=OFF')\n"
+        "connection_created.connect(as_on_windows)\n"
+        "session = SessionStore()\n"
+        "session.create()\n"
+        f"write_backup(Path({str(tmp_path / 'backup.zip')!r}))\n"
+        "print(session.session_key)"
+    )
+    with ZipFile(tmp_path / "backup.zip") as backup:
+        assert key.strip().encode() not in backup.read("limner.sqlite3")
