@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from limner.extraction import extract_features
     from limner.feature_table import FeatureTable
     from limner.images import read_image
+    from limner.learning.notebook import classify
     from limner.pixels import measure
     from limner.report import methods_paragraph, write_results
 
@@ -25,6 +26,7 @@ _MODULES = {
     "FeatureTable": "feature_table",
     "InputError": "errors",
     "balanced_composition": "clustering",
+    "classify": "learning.notebook",
     "cluster": "clustering.notebook",
     "extract_features": "extraction",
     "measure": "pixels",
@@ -37,6 +39,7 @@ __all__ = [
     "FeatureTable",
     "InputError",
     "balanced_composition",
+    "classify",
     "cluster",
     "extract_features",
     "measure",

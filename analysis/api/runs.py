@@ -9,12 +9,13 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analysis import runs
+from analysis import kinds, runs
 from analysis.explorer.view import PARAMETERS, View
 from analysis.models import Run, RunQuerySet
 from analysis.preview import preview
 from limner.blocks import BLOCKS
 from limner.clustering.settings import LONGEST_NAME
+from limner.complexity import SUBSETS
 from limner.recipes import RECIPES
 from studies.access import READERS
 from studies.api.base import StudyView
@@ -42,6 +43,17 @@ class LaunchSerializer(serializers.Serializer):
     filter = serializers.DictField(required=False, help_text="Variables, each with a value or a list of values.")
     subject = serializers.CharField(required=False, help_text="The code of a box item to take as the main figure.")
     name = serializers.CharField(required=False, max_length=LONGEST_NAME)
+
+
+class AnyLaunchSerializer(LaunchSerializer):
+    kind = serializers.ChoiceField(kinds.KINDS, required=False, help_text="`cluster` by default.")
+    blocks = serializers.DictField(
+        child=serializers.FloatField(min_value=0), required=False, help_text="A model’s default is complexity."
+    )
+    target = serializers.CharField(required=False, help_text="To classify: a variable’s key, or `answer.CODE`.")
+    classes = serializers.ListField(child=serializers.CharField(), required=False, help_text="Those to keep.")
+    model = serializers.ChoiceField(["best", "paper"], required=False)
+    metrics = serializers.ChoiceField(list(SUBSETS), required=False, help_text="Of the complexity block.")
 
 
 class BlockPreviewSerializer(serializers.Serializer):
@@ -91,7 +103,7 @@ class RunDetailSerializer(RunSerializer):
         fields = [*RunSerializer.Meta.fields, "out_of_date"]
 
     def get_out_of_date(self, run: Run) -> bool:
-        return runs.is_out_of_date(run)
+        return kinds.is_out_of_date(run)
 
 
 @extend_schema(tags=["runs"])
@@ -115,16 +127,21 @@ class RunView(StudyView):
         return View.whole(self.access, self.finished_run(), self.request.query_params.get("clusters", ""))
 
 
-class RunList(mixins.ListModelMixin, RunView):
+class AnyRunView(RunView):
+    def get_queryset(self) -> RunQuerySet:
+        return kinds.all_runs(self.access)
+
+
+class RunList(mixins.ListModelMixin, AnyRunView):
     serializer_class = RunSerializer
 
     def get(self, request: Request, slug: str) -> Response:
         return self.list(request)
 
-    @extend_schema(request=LaunchSerializer, responses={202: RunSerializer})
+    @extend_schema(request=AnyLaunchSerializer, responses={202: RunSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Launch a run. It first computes any features that are missing."""
-        return Response(self.get_serializer(runs.launch(self.access, request.data)).data, status=202)
+        return Response(self.get_serializer(kinds.launch(self.access, request.data)).data, status=202)
 
 
 class RunPreview(RunView):
@@ -134,7 +151,7 @@ class RunPreview(RunView):
         return Response(preview(self.access.study, request.data))
 
 
-class RunDetail(RunView):
+class RunDetail(AnyRunView):
     def get(self, request: Request, slug: str, pk: int) -> Response:
         return Response(self.get_serializer(self.get_object()).data)
 
@@ -150,7 +167,7 @@ class RunDetail(RunView):
         return Response(status=204)
 
 
-class RunCancel(RunView):
+class RunCancel(AnyRunView):
     @extend_schema(request=None)
     def post(self, request: Request, slug: str, pk: int) -> Response:
         queue.cancel(self.get_object().job)

@@ -2,6 +2,7 @@
 
 from django import template
 
+from analysis.kinds import all_runs
 from analysis.models import Run
 from analysis.presets import Preset, presets_for
 from studies.access import Access
@@ -17,7 +18,7 @@ def run_presets(access: Access) -> list[Preset]:
 
 @register.simple_tag
 def recent_runs(access: Access) -> list[Run]:
-    return list(Run.objects.visible_to(access)[:RECENT])
+    return list(all_runs(access)[:RECENT])
 
 
 @register.simple_tag

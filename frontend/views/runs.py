@@ -16,6 +16,7 @@ from analysis.explorer.gallery import ORDERS, left_out_rows, left_out_tiles
 from analysis.explorer.overlap import overlap
 from analysis.explorer.serializers import LONGEST_CLUSTER_NAME
 from analysis.explorer.view import View
+from analysis.kinds import all_runs
 from analysis.models import Run
 from analysis.snapshots import Snapshot
 from drawings.variables import STANDARD, value_label
@@ -35,7 +36,7 @@ MOST_VALUES_TOLD = 4
 
 
 def run_list(request: HttpRequest, access: Access) -> HttpResponse:
-    page = Paginator(Run.objects.visible_to(access), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(all_runs(access), RUNS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "runs/list.html", {"page": page})
 
 
