@@ -7,11 +7,13 @@ from typing import Any
 from django.conf import settings
 
 from drawings.files import decoders
-from drawings.models import Drawing, Variable
+from drawings.models import Drawing, DrawingQuerySet, Variable
 from drawings.variables import in_order, read_variables, value_label, variables_for
 from experiments.models import LETTERS, PLACES, Experiment, Stimulus
 from experiments.pictures import thumbnail
 from limner.errors import InputError
+from limner.learning.units import likely_levels
+from limner.statistics import Nesting
 from limner.trials import without_copies
 from studies.access import Access
 
@@ -20,7 +22,9 @@ REFERENCES, TRIALS = 27, 30
 MOST_REFERENCES, MOST_TRIALS = 100, 400
 POOL_PER_CLASS, POOL_OF_ITEMS = 200, 1000
 SMALL_CLASS = 8
-_HOW_TO_PUBLISH = "Only publishable drawings are used: mark more of them on the Drawings page."
+_HOW_TO_PUBLISH = (
+    "Only publishable drawings are used, one for each child and with no look-alikes. Mark more on the Drawings page."
+)
 lots = random.SystemRandom()
 
 
@@ -32,16 +36,13 @@ def attribution_pool(access: Access, experiment: Experiment, wanted: dict[str, A
     """Also sets the experiment's variable, classes, numbers and notes."""
     variable = _variable(access, wanted.get("variable") or "")
     drawings = access.study.drawings.in_analysis().filter(publishable=True)
-    values, ids = read_variables(access.study, drawings, [variable]), defaultdict(list)
-    for pk, value in zip(values["id"], values[variable.key], strict=True):
-        if value is not None:
-            ids[value].append(pk)
+    ids, repeats = _one_per_child(access, drawings, variable)
+    if repeats:
+        experiment.notes.append(f"Drawings left out, to keep one for each child: {repeats}")
     classes = _classes(variable, {value: len(pks) for value, pks in ids.items()}, wanted.get("classes") or [])
     if left_out := in_order(variable.key, ids.keys() - classes):
         names = ", ".join(f"{value_label(variable.key, value)} ({len(ids[value])})" for value in left_out[:20])
-        experiment.notes.append(
-            f"Classes left out, with their publishable drawings: {names}{' …' * bool(left_out[20:])}"
-        )
+        experiment.notes.append(f"Classes left out, with their usable drawings: {names}{' …' * bool(left_out[20:])}")
 
     most = POOL_PER_CLASS + (wanted.get("references") or REFERENCES)
     drawn = {pk: value for value in classes for pk in lots.sample(ids[value], min(len(ids[value]), most))}
@@ -60,6 +61,23 @@ def attribution_pool(access: Access, experiment: Experiment, wanted: dict[str, A
         for key, pool in enumerate(pools)
         for place, drawing in enumerate(pool)
     ]
+
+
+def _one_per_child(access: Access, drawings: DrawingQuerySet, variable: Variable) -> tuple[dict[str, list[int]], int]:
+    """The ids in each class, and how many were dropped. A child's other drawing among the examples would be a clue."""
+    columns = read_variables(access.study, drawings, variables_for(access))
+    declared = access.study.nesting
+    levels = likely_levels(columns) if declared is None else [key for key in declared if key in columns]
+    children = columns["id"]
+    if children and levels and levels[0] != variable.key:
+        nested = [columns[key] for key in levels]
+        children = Nesting.of(nested, countries=columns["country"], sexes=columns["sex"]).children.tolist()
+    rows = [row for row in zip(children, columns["id"], columns[variable.key], strict=True) if row[2] is not None]
+    lots.shuffle(rows)
+    kept, ids = {child: (pk, value) for child, pk, value in rows}, defaultdict(list)
+    for pk, value in kept.values():
+        ids[value].append(pk)
+    return ids, len(rows) - len(kept)
 
 
 def _variable(access: Access, name: str) -> Variable:

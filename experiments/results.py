@@ -40,12 +40,12 @@ class Answers:
         self.experiment = experiment
         self.stimuli = {stimulus.pk: stimulus for stimulus in experiment.stimuli.counted().with_drawings()}
         given = list(answered(experiment).values_list("participant", "stimulus", "chosen", "milliseconds", "options"))
-        rows = [(*row, options) for *row, options in given if row[1] in self.stimuli]
+        rows: list[Any] = [row for row in given if row[1] in self.stimuli]
         self.left_out = len(given) - len(rows)
         self.participant, self.stimulus, self.chosen, self.milliseconds = (
             np.array([row[:4] for row in rows], int).reshape(-1, 4).T
         )
-        self.options = [row[4] for row in rows]
+        self.options: list[list[int]] = [row[4] for row in rows]
         self.key = np.array([self.stimuli[pk].key for pk in self.stimulus], int)
         self.right = (self.chosen == self.key).astype(float)
         self.chance = np.array([1 / len(options) for options in self.options])
@@ -107,7 +107,9 @@ def _hardest(answers: Answers, classes: dict[int, str]) -> list[dict[str, Any]]:
     """Each share is drawn towards the overall one by two answers, so that a single slip does not head the list."""
     ids, which, seen = np.unique(answers.stimulus, return_inverse=True, return_counts=True)
     right = np.bincount(which, answers.right, len(ids))
-    order = np.argsort((right + 2 * right.sum() / max(seen.sum(), 1)) / (seen + 2), kind="stable")
+    share = (right + 2 * right.sum() / max(seen.sum(), 1)) / (seen + 2)
+    slowness = np.bincount(which, answers.milliseconds, len(ids)) / seen
+    order = np.lexsort((-slowness, share))
     return [
         {
             "stimulus": answers.stimuli[ids[at]],

@@ -50,30 +50,27 @@ def is_full(experiment: Experiment) -> bool:
     return experiment.cap is not None and experiment.participants.filter(preview=False).count() >= experiment.cap
 
 
+@transaction.atomic
 def start(experiment: Experiment, secret: str, *, preview: bool = False) -> Participant | None:
     """Enrol someone who has consented, once however often they ask. None if there is no place for them."""
-    pools = trial_pools(experiment)
+    # Locked, so that those who start together are counted one by one.
+    experiment = get_object_or_404(Experiment.objects.select_for_update(), pk=experiment.pk)
+    if known := experiment.participants.filter(digest=_digest(secret)).first():
+        return known
+    if not (preview or (experiment.open and not is_full(experiment))) or not (pools := trial_pools(experiment)):
+        return None
+    if preview:
+        experiment.participants.filter(preview=True, day__lt=timezone.localdate() - timedelta(days=1)).delete()
     stimuli = [stimulus for pool in pools for stimulus in lots.sample(pool, experiment.trials // len(pools))]
     lots.shuffle(stimuli)
     letters = _shuffled(len(experiment.classes))
-    with transaction.atomic():
-        # Locked, so that those who start together are counted one by one.
-        experiment = get_object_or_404(Experiment.objects.select_for_update(), pk=experiment.pk)
-        if known := experiment.participants.filter(digest=_digest(secret)).first():
-            return known
-        if not stimuli or not (preview or (experiment.open and not is_full(experiment))):
-            return None
-        if preview:
-            experiment.participants.filter(preview=True, day__lt=timezone.localdate() - timedelta(days=1)).delete()
-        stage = Stage.QUESTIONS if experiment.questions else Stage.BRIEFING
-        participant = experiment.participants.create(
-            digest=_digest(secret), preview=preview, stage=stage, letters=letters
-        )
-        Trial.objects.bulk_create(
-            Trial(participant=participant, number=n, stimulus=each, options=letters or _shuffled(len(each.drawing_ids)))
-            for n, each in enumerate(stimuli, 1)
-        )
-        return participant
+    stage = Stage.QUESTIONS if experiment.questions else Stage.BRIEFING
+    participant = experiment.participants.create(digest=_digest(secret), preview=preview, stage=stage, letters=letters)
+    Trial.objects.bulk_create(
+        Trial(participant=participant, number=n, stimulus=each, options=letters or _shuffled(len(each.drawing_ids)))
+        for n, each in enumerate(stimuli, 1)
+    )
+    return participant
 
 
 def _shuffled(count: int) -> list[int]:

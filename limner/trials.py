@@ -8,8 +8,8 @@ from PIL import Image
 
 from limner.learning.scores import Score, accuracy
 
-SIGNATURE_SIDE = 32
-COPY_CORRELATION = 0.97
+FINE, COARSE = (32, 32), (6, 6)
+COPY_CORRELATION = 0.88
 
 
 def crossed_accuracy(right: np.ndarray, participants: np.ndarray, images: np.ndarray) -> Score:
@@ -36,8 +36,10 @@ def without_copies(thumbnails: Sequence[bytes]) -> list[int]:
 
 
 def _signature(thumbnail: bytes) -> np.ndarray:
-    """Centred and of length 1, so that a product of two is their correlation. An even sheet resembles nothing."""
+    """The detail without the broad layout, which any two landscapes share. A product of two is their correlation."""
     with Image.open(BytesIO(thumbnail), formats=["JPEG"]) as image:
-        small = np.array(image.convert("RGB").resize((SIGNATURE_SIDE,) * 2, Image.Resampling.BOX), np.float32)
-    small -= small.mean(axis=(0, 1))
-    return small / max(float(np.linalg.norm(small)), 1)
+        small = image.convert("RGB").resize(FINE, Image.Resampling.BILINEAR)
+    layout = small.resize(COARSE, Image.Resampling.BILINEAR).resize(FINE, Image.Resampling.BILINEAR)
+    detail = np.array(small, np.float32) - np.array(layout, np.float32)
+    detail -= detail.mean(axis=(0, 1))
+    return detail / max(float(np.linalg.norm(detail)), 1)

@@ -39,6 +39,7 @@ EXPERIMENT = {
     "consent": "This is a demonstration, and not a real study. A program made its drawings: no child drew them.\n\n"
     "You will study a few groups of drawings, and then say which group some others belong to.",
     "references": 9,
+    "trials": 20,
     "cap": 500,
     "open": True,
 }

@@ -134,6 +134,30 @@ def test_a_copy_is_never_both_an_example_and_a_trial(make, add_drawing, drawings
     assert make().stimuli.filter(first__in=[copy, drawings[0]]).count() == 1
 
 
+def test_a_child_has_one_drawing_in_it(study, make, drawings):
+    study.variables.create(key="child", label="Child", type="text")
+    for number, drawing in enumerate(drawings):
+        study.drawings.filter(pk=drawing.pk).update(variables={"child": f"c{number % 9}"})
+    children = [stimulus.first.variables["child"] for stimulus in make().stimuli.all()]
+    assert len(children) == len(set(children)) == 9
+
+
+def test_the_lead_edits_it_on_its_page(lead, make):
+    experiment = make()
+    path, form = f"/studies/gods/experiments/{experiment.pk}/", {"name": "Pilot", "consent": "One.\r\n\r\nTwo."}
+    form["questions"] = "Do you paint?\r\nYes\r\nNo \r\nprefer not to say\r\n \r\n\r\nHand?\r\nLeft\r\nRight\r\n"
+    lead.post(path, form)
+    visitor = at_trials(experiment)
+    assert lead.post(path, form | {"cap": 5}).status_code == 302
+    assert "cannot change" in lead.post(path, form | {"questions": ""}).content.decode()
+    lead.post(path, {"action": "remove", "code": f" {visitor.row.code.upper()}"})
+    saved = lead.get(f"{API}{experiment.pk}/").json()
+    assert [question["options"] for question in saved["questions"]] == [["Yes", "No"], ["Left", "Right"]]
+    assert (saved["cap"], saved["started"]) == (5, 0)
+    lead.post(path, {"action": "delete"})
+    assert visitor.get("").status_code == 404
+
+
 def test_only_the_studys_leads_reach_it(make, viewer, annotator, outsider):
     experiment = make()
     paths = [f"{API}{experiment.pk}/{end}" for end in ("", "images/", "participants/", "results/", "trials.csv")]

@@ -113,7 +113,8 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || document.querySelector("dialog[open]")) return;
   const key = event.key.toUpperCase();
   const option = options().find((each, place) => key === each.ariaKeyShortcuts || key === String(place + 1));
-  if (option) option.click();
-  else if (key === "ENTER" && event.target === document.body) next.click();
+  option?.focus();
+  option?.click();
+  if (key === "ENTER" && event.target === document.body) next.click();
 });
 run();
