@@ -5,6 +5,7 @@ from typing import Any
 from analysis.explorer.view import View
 from limner.names import drawing_names
 from limner.report.files import points_table
+from limner.tables import csv_chunks
 
 
 def points(view: View) -> dict[str, list[Any]]:
@@ -22,3 +23,8 @@ def points(view: View) -> dict[str, list[Any]]:
         "code": [inputs.table.drawings[row] for row in rows],
         **{key: [inputs.variables[key][row] for row in rows] for key in view.variables},
     }
+
+
+def points_csv(view: View) -> bytes:
+    table = points(view)
+    return b"".join(csv_chunks(list(table), zip(*table.values(), strict=True)))

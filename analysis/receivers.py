@@ -4,9 +4,8 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from analysis import forgetting
 from analysis.measuring import measure_when_quiet
-from analysis.models import Run
-from analysis.snapshots import Snapshot, forget_loaded
 from drawings.models import Drawing
 from drawings.signals import drawing_erased, drawings_changed
 from studies.models import Study
@@ -20,10 +19,4 @@ def refresh(study: Study, **_: Any) -> None:
 
 @receiver(drawing_erased)
 def forget(drawing: Drawing, **_: Any) -> None:
-    runs = Run.objects.filter(study=drawing.study_id, kind="cluster", stored_snapshot__isnull=False)
-    # Locked, or one of two erasures at once would write the other's drawing back.
-    for run in runs.select_for_update(of=["self"]):
-        snapshot = Snapshot.of(run)
-        if drawing.pk in snapshot.inputs.ids:
-            snapshot.without([drawing.pk]).save(run)
-    forget_loaded()
+    forgetting.forget(drawing)

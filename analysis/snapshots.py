@@ -110,8 +110,12 @@ class Snapshot:
         return Snapshot(self.inputs.without(rows), self.result.without(rows)) if rows else self
 
     def save(self, run: Run) -> None:
-        StoredSnapshot(run=run, inputs=self.inputs.to_bytes(), result=self.result.to_bytes()).save()
-        run.summary, run.snapshot_stamp = self.result.summary(), uuid4()
+        # An erasure may have taken a child's id out of the run's filter or name.
+        run.refresh_from_db(fields=["settings"])
+        typed = {key: run.settings[key] for key in ("name", "filter")}
+        result = replace(self.result, settings=replace(self.result.settings, **typed))
+        StoredSnapshot(run=run, inputs=self.inputs.to_bytes(), result=result.to_bytes()).save()
+        run.summary, run.snapshot_stamp = result.summary(), uuid4()
         run.save(update_fields=["summary", "snapshot_stamp"])
         forget_loaded()
 

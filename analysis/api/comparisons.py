@@ -21,12 +21,14 @@ from analysis.comparing.frame import variable_choices
 from analysis.comparing.question import Question
 from analysis.comparing.sample_table import sample_table
 from analysis.comparing.side_by_side import group_image, side_by_side
+from limner.figures.tables import zipped_tables
 from limner.recipes import RECIPES
 from limner.tables import csv_chunks
 from studies.access import READERS
 from studies.api.base import StudyView, download
 
 CSV = {(200, "text/csv"): OpenApiTypes.STR}
+ZIP = {(200, "application/zip"): OpenApiTypes.BINARY}
 WAIT = {202: shapes.MeasuringSerializer}
 FILTERS = [
     OpenApiParameter(key, many=True, description="Any other variable filters in the same way.")
@@ -61,6 +63,10 @@ class ComparingView(StudyView):
         if job := outcomes.measuring_job(self.access, self.question):
             return Response(shapes.MeasuringSerializer(job).data, status=202)
         return respond(in_child(work, self.access, self.question))
+
+    def figure_tables(self, work: Callable[..., Any]) -> HttpResponseBase:
+        name = f"{'synthetic-' * self.access.study.synthetic}figures.zip"
+        return self.once_measured(work, lambda found: download([zipped_tables(found.figures)], name, "application/zip"))
 
 
 def csv_file(name: str, header: Any, rows: Any) -> HttpResponseBase:
@@ -107,6 +113,20 @@ class ComparisonTable(ComparingView):
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """A row for each test, effect and covariate, unrounded."""
         return self.once_measured(answer, lambda found: csv_file("comparison.csv", TABLE_HEADER, table_rows(found)))
+
+
+class ComparisonFigures(ComparingView):
+    @extend_schema(parameters=QUESTION, responses={**ZIP, **WAIT})
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """Each figure's numbers as a CSV."""
+        return self.figure_tables(answer)
+
+
+class GroupFigures(ComparingView):
+    @extend_schema(parameters=GROUPING, responses={**ZIP, **WAIT})
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """The numbers of the colour profiles and of each heat map, as CSVs."""
+        return self.figure_tables(side_by_side)
 
 
 class Groups(ComparingView):
@@ -160,6 +180,8 @@ urlpatterns = [
     path("comparisons/", ComparisonView.as_view(), name="comparison"),
     path("comparisons/choices/", Choices.as_view(), name="comparison-choices"),
     path("comparisons/table.csv", ComparisonTable.as_view(), name="comparison-table"),
+    path("comparisons/figures.zip", ComparisonFigures.as_view(), name="comparison-figures"),
+    path("comparisons/groups/figures.zip", GroupFigures.as_view(), name="comparison-group-figures"),
     path("comparisons/groups/", Groups.as_view(), name="comparison-groups"),
     path("comparisons/groups/mean.png", GroupImage.as_view(), name="comparison-mean-image"),
     path("comparisons/sample/", Sample.as_view(), name="sample"),

@@ -1,7 +1,7 @@
 """A question's answer: its tests, sentences, figures and table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from analysis.comparing.frame import AS_GROUPS, Frame
@@ -139,9 +139,9 @@ def table_rows(found: Answer) -> Iterator[list[Any]]:
         finding = each.finding
         start: list[Any] = [each.outcome, each.variable, "; ".join(each.allowing_for), finding and finding.method]
         start += [each.n, each.units, each.children]
-        measure, size = finding.overall if finding and finding.overall else (None, None)
+        size = astuple(finding.overall) if finding and finding.overall else (None,) * 4
         test = _test_cells(finding.test if finding else None)
-        yield [*start, "test", each.variable, measure, size, None, None, None, *test, each.q, each.withheld]
+        yield [*start, "test", each.variable, *size, None, *test, each.q, each.withheld]
         for kind, effects in {"effect": finding.effects, "covariate": finding.covariates}.items() if finding else ():
             for effect in effects:
                 term = f"{effect.variable}: {effect.label}" if effect.group else effect.variable

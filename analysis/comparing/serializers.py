@@ -79,11 +79,18 @@ class EffectSerializer(serializers.Serializer):
     withheld = CharField()
 
 
+class OverallEffectSerializer(serializers.Serializer):
+    measure = CharField()
+    estimate = FloatField()
+    low = _optional()
+    high = _optional()
+
+
 class FindingSerializer(serializers.Serializer):
     method = CharField()
     test = SignificanceSerializer()
     effects = EffectSerializer(many=True)
-    overall = ListField(allow_null=True, help_text="The name and value of an effect size over all the groups.")
+    overall = OverallEffectSerializer(allow_null=True, help_text="An effect size over all the groups.")
     covariates = EffectSerializer(many=True)
 
 

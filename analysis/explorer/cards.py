@@ -14,6 +14,7 @@ from limner import figures
 from limner.blocks import BLOCKS, column_label
 from limner.clustering import Clustering
 from limner.figures.profiles import CRAYONS
+from limner.figures.tables import zipped_tables
 from limner.report import choice_text, cluster_traits, verdict_text
 
 TYPICAL = 5
@@ -42,6 +43,10 @@ def clusters_of(view: View) -> dict[str, Any]:
         "cards": _cards(view, in_view),
         "figures": charts,
     }
+
+
+def chart_tables(view: View) -> bytes:
+    return zipped_tables(clusters_of(view)["figures"])
 
 
 def _cards(view: View, in_view: Clustering) -> list[dict[str, Any]]:

@@ -49,7 +49,7 @@ def methods_of(view: View) -> str:
     return methods_paragraph(as_published(view), view.run.software)
 
 
-def report(view: View) -> str:
+def report(view: View) -> bytes:
     """Composition is by the standard variables alone: a school or a class could point to a child."""
     varied = [variable for variable in STANDARD if len(view.snapshot.levels(variable.key).tokens) > 2]
     context = StudyContext(
@@ -59,7 +59,7 @@ def report(view: View) -> str:
         software=view.run.software,
         synthetic=view.access.study.synthetic,
     )
-    return report_html(as_published(view), context)
+    return report_html(as_published(view), context).encode()
 
 
 def _portraits(view: View) -> dict[int, Portrait]:

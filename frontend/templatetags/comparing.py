@@ -12,7 +12,7 @@ from limner.statistics.wording import in_sentence
 
 register = template.Library()
 
-for _name in ("amount", "bounded", "p_value", "statistic_text", "standardised_text", "interval_text", "in_points"):
+for _name in ("amount", "overall_text", "p_value", "statistic_text", "standardised_text", "interval_text", "in_points"):
     register.filter(_name, getattr(notation, _name))
 register.filter(in_sentence)
 register.simple_tag(notation.effect_value, name="effect_value")

@@ -67,7 +67,7 @@ def _curve(
         "cliponaxis": False,
         "hovertemplate": f"%{{x}} clusters: %{{y:{digits}}}<extra></extra>",
     }
-    return figure(
+    drawn = figure(
         [trace],
         height=300,
         margin={"l": 10, "r": 10, "t": 28, "b": 72},
@@ -81,3 +81,4 @@ def _curve(
         ),
         yaxis=axis(title, fixedrange=True, **scale),
     )
+    return drawn | {"table": [["clusters", title], *map(list, values.items())]}

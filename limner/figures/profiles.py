@@ -73,7 +73,14 @@ def colour_figure(result: Clustering, clusters: int | None = None, names: Mappin
         for colour, crayon in CRAYONS.items()
         if f"colour_{colour}" in profiles
     ]
-    return _stacked(bars, clusters or result.clusters, names, "Mean share", tickformat=".0%")
+    table = [
+        [index + 1, column_label(name), mean]
+        for name, means in profiles.items()
+        for index, mean in enumerate(means)
+        if name.startswith("colour_") and not np.isnan(mean)
+    ]
+    drawn = _stacked(bars, clusters or result.clusters, names, "Mean share", tickformat=".0%")
+    return drawn | {"table": [["cluster", "colour", "mean_share"], *table]}
 
 
 def composition_figure(

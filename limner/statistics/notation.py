@@ -3,7 +3,7 @@
 import math
 
 from limner.statistics.columns import Scale
-from limner.statistics.results import ODDS_RATIO, RANK_BISERIAL, SPEARMAN, Effect, Significance
+from limner.statistics.results import ODDS_RATIO, RANK_BISERIAL, SPEARMAN, Effect, OverallEffect, Significance
 
 
 def number(value: float) -> str:
@@ -80,6 +80,13 @@ def effect_text(effect: Effect, scale: Scale) -> str:
     interval = interval_text(effect, scale)
     size = f"{effect.measure} = {effect_value(effect.estimate, effect, scale)}{unit}"
     return ", ".join(filter(None, [size, interval and f"95% CI {interval}", standardised_text(effect)]))
+
+
+def overall_text(effect: OverallEffect) -> str:
+    size = f"{effect.measure} = {bounded(effect.estimate)}"
+    if effect.low is None or effect.high is None:
+        return size
+    return f"{size}, 95% CI [{bounded(effect.low)}, {bounded(effect.high)}]"
 
 
 def _signed(text: str) -> str:

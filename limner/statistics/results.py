@@ -76,12 +76,21 @@ class Effect:
 
 
 @dataclass(frozen=True)
+class OverallEffect:
+    """An effect size over all the groups."""
+
+    measure: str
+    estimate: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
 class Finding:
     method: str
     test: Significance
     effects: list[Effect]
-    overall: tuple[str, float] | None = None
-    """The name and value of an effect size over all the groups."""
+    overall: OverallEffect | None = None
     covariates: list[Effect] = field(default_factory=list)
 
 

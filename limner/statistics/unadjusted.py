@@ -11,6 +11,7 @@ import numpy as np
 from scipy import stats
 
 from limner.statistics.jackknife import Jackknife
+from limner.statistics.overall import cramers_v, epsilon_squared
 from limner.statistics.results import (
     ALPHA,
     RANK_BISERIAL,
@@ -43,7 +44,7 @@ def rank_test(sample: Sample) -> Finding:
         test = Significance("H", float(found.statistic), (len(groups) - 1,), float(found.pvalue))
     if len(groups) > 2:
         between = sum(rows.sum() * (ranks[rows].mean() - ranks.mean()) ** 2 for rows in members)
-        overall = ("ε²", float(between / (len(ranks) * ranks.var())))
+        overall = epsilon_squared(float(between / (len(ranks) * ranks.var())), test)
         return Finding(method, test, _against_reference(sample, rank_test, RANK_BISERIAL), overall)
     # The difference in mean rank, times 2 / N, is exactly the rank-biserial correlation.
     fit = _fit(sample, terms_of(sample.by), 2 * ranks / len(ranks))
@@ -91,7 +92,7 @@ def table_test(sample: Sample) -> Finding:
     else:
         method, pearson = "Pearson’s χ² test", stats.chi2_contingency(counts, correction=False)
         test = Significance("χ²", float(pearson.statistic), (int(pearson.dof),), float(pearson.pvalue))
-    overall = ("Cramér’s V", float(stats.contingency.association(counts)))
+    overall = cramers_v(float(stats.contingency.association(counts)), test)
     if sample.outcome.levels:
         return Finding(method, test, [], overall)
     if len(counts) > 2:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from limner.statistics.notation import amount, bounded, effect_text, significance_text
+from limner.statistics.notation import amount, effect_text, overall_text, significance_text
 from limner.statistics.results import LINEAR, ODDS_RATIO, Comparison, Effect, Group
 
 MOST_SPELT_OUT = 4
@@ -133,7 +133,7 @@ def _numbers(comparison: Comparison) -> str:
         return ""
     size = effect_text(finding.effects[0], comparison.scale) if len(finding.effects) == 1 else ""
     if finding.overall and not size:
-        size = f"{finding.overall[0]} = {bounded(finding.overall[1])}"
+        size = overall_text(finding.overall)
     exact = "Fisher’s exact " if finding.test.statistic is None else ""
     return ", ".join(filter(None, [size, exact + significance_text(finding.test, comparison.q)]))
 

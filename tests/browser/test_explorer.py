@@ -2,6 +2,7 @@
 
 import csv
 import re
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -11,14 +12,24 @@ from tests.pictures import scan
 
 MARKUP = "<b>x</b><a href='/'>%{y}</a>"
 FORMULA = "=1+1"
-PIXEL = """async (id) => {
+PLACE = """async ([x, y]) => {
   scrollTo(0, 0);
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const plot = document.querySelector("#map .plot");
   const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
-  const trace = plot.data.find((trace) => trace.customdata.includes(id)), index = trace.customdata.indexOf(id);
-  return [box.x + xaxis._offset + xaxis.l2p(trace.x[index]), box.y + yaxis._offset + yaxis.l2p(trace.y[index])];
+  return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
 }"""
+PIXEL = f"""(id) => {{
+  const trace = document.querySelector("#map .plot").data.find((trace) => trace.customdata.includes(id));
+  const index = trace.customdata.indexOf(id);
+  return ({PLACE})([trace.x[index], trace.y[index]]);
+}}"""
+PAINTED = """([x, y]) => {
+  const canvas = document.querySelector("#map canvas"), box = canvas.getBoundingClientRect();
+  return canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data[3] > 0;
+}"""
+ROOT, LARGE = Path(__file__).parents[2], 600
+INSERT = "from benchmarks.explorer import insert_drawings\ninsert_drawings"
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +101,7 @@ def test_after_a_lasso_and_a_filter_everything_agrees_and_the_address_keeps_it(p
         expect(page.locator("#in-view")).to_have_text("3 of 18 drawings")
         assert sorted(pk for members in plotted(page).values() for pk in members) == sorted(in_gallery(page)) == wanted
         assert page.evaluate(PIXEL, ids[0]) == pytest.approx(reds[0])
+        expect(page.locator("#rerun-note")).to_contain_text("all 9 drawings that the filters leave, not only the 3")
         expect(page.locator("#cards")).to_contain_text("3 of 6 drawings")
         table = rows_of(downloaded(page, "map", "CSV"))
         assert [int(row["id"]) for row in table] == wanted
@@ -137,6 +149,8 @@ def test_markup_stays_text_in_hover_cards_legends_figures_and_the_report(page, s
     chart.scroll_into_view_if_needed()
     expect(chart).to_have_attribute("aria-busy", "false")
     expect(chart.locator(".legendtext")).to_have_text([MARKUP, FORMULA])
+    # A chart that is drawn later can move this one from under the pointer.
+    expect(page.locator("[data-figure][aria-busy=true]")).to_have_count(0)
     chart.locator(".bars .point").first.hover(force=True)
     expect(chart.locator(".hovertext")).to_contain_text(f"{MARKUP}: 50%")
     assert {row["Context"] for row in rows_of(downloaded(page, "composition", "CSV"))} == {
@@ -183,3 +197,49 @@ def test_the_form_counts_drawings_before_it_launches(open_page, study):
     expect(page.locator("#in-view")).to_have_text("9 drawings", timeout=90_000)
     page.get_by_role("button", name="4", exact=True).first.click()
     expect(page.locator("#cards article")).to_have_count(4)
+
+
+def test_the_canvas_of_a_large_run_is_hovered_lassoed_filtered_downloaded_and_clicked(open_page, server, callers):
+    lead, base = callers["lead"], "studies/large/runs/"
+    lead("POST", "studies/", {"slug": "large", "name": "Large"})
+    server.python(f"import sys; sys.path.append({str(ROOT)!r})\n{INSERT}('large', {LARGE})")
+    run = lead("POST", base, {"blocks": ["gravity"], "clusters": 3, "max_clusters": 3})["id"]
+    assert lead.finished(f"{base}{run}/")["status"] == "done"
+    rows = list(csv.DictReader(lead("GET", f"{base}{run}/points.csv").decode().splitlines()))
+    page = open_page("lead")
+    page.goto(f"/{base}{run}/")
+    expect(settled(page).locator("#map .point")).to_have_count(0)
+
+    def pixel(x, y):
+        return page.evaluate(PLACE, [float(x), float(y)])
+
+    def painted(row):
+        return page.evaluate(PAINTED, pixel(row["dim1"], row["dim2"]))
+
+    outlier = max(rows, key=lambda row: float(row["dim1"]))
+    assert painted(outlier)
+    page.mouse.move(*pixel(outlier["dim1"], outlier["dim2"]))
+    expect(page.locator(".peek strong")).to_have_text(f"{outlier['drawing']}.jpg")
+
+    corners = [[round(at) for at in pixel(x, y)] for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))]
+    page.mouse.move(*corners[0])
+    page.mouse.down()
+    for corner in corners[1:]:
+        page.mouse.move(*corner)
+    page.mouse.up()
+    other_sex = {"female": "male", "male": "female"}[outlier["sex"]]
+    page.locator(f"[name=sex][value={other_sex}]").check()
+    settled(page)
+    assert not painted(outlier)
+    reach = {
+        row["id"]: max(abs(float(row["dim1"])), abs(float(row["dim2"]))) for row in rows if row["sex"] == other_sex
+    }
+    caught = {row["id"] for row in rows_of(downloaded(page, "map", "CSV"))}
+    assert {pk for pk in reach if reach[pk] < 0.49} <= caught <= {pk for pk in reach if reach[pk] < 0.51}
+    expect(page.locator("#in-view")).to_have_text(f"{len(caught)} of {LARGE} drawings")
+    assert downloaded(page, "map", "SVG").read_text().count('class="point ') == LARGE // 2
+    assert len(Image.open(downloaded(page, "map", "PNG")).getcolors(1 << 24)) > 300
+
+    page.get_by_role("button", name="Clear", exact=True).click()
+    settled(page).mouse.click(*pixel(outlier["dim1"], outlier["dim2"]))
+    expect(page).to_have_url(re.compile(f"/drawings/{outlier['id']}/"))

@@ -40,7 +40,7 @@ def test_kruskal_wallis_on_dobsons_plant_weights():
     second = [6.31, 5.12, 5.54, 5.50, 5.37, 5.29, 4.92, 6.15, 5.80, 5.26]
     finding = independent(*samples(control, first, second)).finding
     assert (finding.test.statistic, finding.test.p) == approx((7.9882, 0.01842), abs=1e-4)
-    assert finding.overall == ("ε²", approx(7.9882 / 29, abs=1e-5))
+    assert (finding.overall.measure, finding.overall.estimate) == ("ε²", approx(7.9882 / 29, abs=1e-5))
     assert [effect.test.p for effect in finding.effects] == [
         approx(stats.mannwhitneyu(group, control).pvalue) for group in (first, second)
     ]

@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 
 import numpy as np
 import pytest
@@ -74,6 +75,15 @@ def test_colours_are_shares_of_the_marks_paired_and_corrected(lead, pairs):
     assert red["finding"]["effects"][0]["estimate"] == pytest.approx(-0.2, abs=0.01)
     table = rows_of(lead.get(f"{API}table.csv?outcome=colour&by=prompt&allow=sex"))
     assert [float(row["q"]) for row in table if row["q"]] == [red["q"], blue["q"]]
+
+
+def test_each_figures_numbers_come_as_csv(lead, pairs):
+    for path in ("comparisons/", "comparisons/groups/"):
+        address, query = f"/api/v1/studies/gods/{path}", {"outcome": "colour", "by": "prompt"}
+        figures = lead.get(address, query).json()["figures"]
+        with zipfile.ZipFile(io.BytesIO(lead.get(f"{address}figures.zip", query).getvalue())) as files:
+            rows = {name.removesuffix(".csv"): files.read(name).count(b"\n") for name in files.namelist()}
+        assert rows == {name: len(figure["table"]) for name, figure in figures.items()} != {}
 
 
 def test_the_filter_the_reference_and_exclusions_apply(lead, pairs):

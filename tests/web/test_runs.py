@@ -14,7 +14,7 @@ from PIL import Image
 
 from analysis import preview
 from analysis.comparing.children import analysts
-from analysis.models import Run
+from analysis.models import Run, StoredSnapshot
 from drawings.erasure import erase_drawing
 from drawings.files import decoders, open_rendition
 from project.commands.cluster import command as cluster_command
@@ -306,6 +306,32 @@ def test_an_erased_drawing_is_gone_from_everything(lead, study, drawings, run):
     for end in ("map/?colour-by=sex", "clusters/", "drawings/", "points.csv", "report.html", "bundle.zip"):
         assert content(lead, run + end)
     assert content(lead, page_of(run))
+
+
+def test_erasing_a_childs_last_drawing_takes_the_child_out_of_filters_and_names(lead, study, drawings, launch):
+    study.variables.create(key="child", label="Child", type="category")
+    for number, drawing in enumerate(drawings):
+        study.drawings.filter(pk=drawing.pk).update(variables={"child": f"Kid{number // 2}x"})
+    run = launch(filter={"child": [f"Kid{number}x" for number in range(8)]}, name="With kid0x, Kid1x", clusters=2)
+    lead.put(f"{run}clusters/1/", {"name": "Like Zoé Secret 0"}, format="json")
+    erase_drawing(Access(study, None), study.drawings.get(pk=drawings[0].pk))
+    assert "Kid0x" in lead.get(run).json()["settings"]["filter"]["child"]
+    erase_drawing(Access(study, None), study.drawings.get(pk=drawings[1].pk))
+    stored = [*Run.objects.values(), *study.jobs.values(), *StoredSnapshot.objects.values_list("inputs", "result")[0]]
+    assert not re.search(
+        "(?i)Kid0x|Secret 0", str([part if isinstance(part, dict) else bytes(part) for part in stored])
+    )
+    assert lead.get(run).json()["name"] == "With (erased), Kid1x"
+    assert lead.post(f"{run}rerun/").json()["settings"]["filter"] == {"child": [f"Kid{n}x" for n in range(1, 8)]}
+
+
+def test_every_charts_numbers_come_as_csv(lead, drawings, run):
+    with zipfile.ZipFile(io.BytesIO(content(lead, f"{run}figures.zip?sex=female&compose-by=country"))) as files:
+        tables = {name.removesuffix(".csv"): rows_of(files.read(name)) for name in files.namelist()}
+    assert tables.keys() == lead.get(f"{run}clusters/").json()["figures"].keys()
+    assert sum(int(row["drawings"]) for row in tables["composition"] if row["Country"] == "Switzerland") == 3
+    assert sum(float(row["mean_share"]) for row in tables["colours"]) == pytest.approx(3)
+    assert [row["clusters"] for row in tables["silhouette"]] == ["2", "3", "4"]
 
 
 def test_junk_is_refused_and_other_studies_reach_nothing(lead, outsider, annotator, run):

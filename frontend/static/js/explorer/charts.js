@@ -46,7 +46,8 @@ async function draw(box) {
   const figure = waiting.get(box);
   if (!figure || !waiting.delete(box)) return;
   const plot = await drawPlot(box, figure);
-  box.ariaBusy = String(waiting.has(box));
+  // A newer figure may have come, and even begun to be drawn, in the meantime.
+  box.ariaBusy = String(drawn.get(box) !== JSON.stringify(figure));
   if (!box.closest(".curves")) return;
   plot.removeAllListeners("plotly_click");
   plot.on("plotly_click", (/** @type {any} */ { points: [{ x }] }) => x > 1 && change({ clusters: String(x), cluster: "" }));

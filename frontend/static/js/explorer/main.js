@@ -15,7 +15,7 @@ const map = new RunMap();
 const mapBox = find("#map");
 
 /** @param {{figure: import("../plots.js").Figure, drawings: number, shown: number, selected: number, filters: import("./filters.js").Filter[]}} answer */
-function showMap({ figure, drawings, selected, filters }) {
+function showMap({ figure, drawings, shown, selected, filters }) {
   showFilters(filters);
   const part = selected < drawings;
   const inView = part ? `${selected.toLocaleString("en-GB")} of ${counted(drawings, "drawing")}` : counted(drawings, "drawing");
@@ -23,6 +23,8 @@ function showMap({ figure, drawings, selected, filters }) {
   for (const note of document.querySelectorAll("[data-scope]")) note.textContent = part ? `For the ${inView} in view.` : "";
   const selection = Object.entries(SELECTIONS).find(([name]) => value(name))?.[1];
   Object.assign(find("#clear-selection"), { hidden: !selection, textContent: `${selection} ✕`, ariaLabel: `${selection}: clear the selection` });
+  const ignored = `A new run takes all ${counted(shown, "drawing")} that the filters leave, not only the ${selected.toLocaleString("en-GB")} selected.`;
+  if (page.is_lead) Object.assign(find("#rerun-note"), { hidden: selected === shown || !query(page.variables), textContent: ignored });
   showLegend(figure.data);
   return map.show(figure, drawings);
 }

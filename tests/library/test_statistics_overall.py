@@ -1,0 +1,43 @@
+"""Intervals for ε² and Cramér's V."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from limner.statistics import Column, Nesting
+from limner.statistics.comparing import compare
+from limner.statistics.wording import result_text
+
+STUDIES = 100
+
+
+def simulated(rng, schools, kind, nested):
+    """Three countries of whole schools. Nested schools differ among themselves too."""
+    school = np.repeat(np.arange(schools), 20)
+    values = 0.5 * (school % 3) + 0.5 * nested * rng.normal(size=schools)[school] + rng.normal(size=len(school))
+    outcome = Column.of_numbers("Size", values)
+    if kind == "categories":
+        outcome = Column.of_groups("Size", np.digitize(values, [0, 1]).tolist())
+    nesting = Nesting.of([school.tolist()]) if nested else Nesting.independent(len(school))
+    return compare(outcome, Column.of_groups("Country", (school % 3).tolist()), nesting)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("kind", ["number", "categories"])
+def test_intervals_hold_the_true_effect_and_are_not_much_too_wide(kind, nested):
+    rng = np.random.default_rng(0)
+    truth = simulated(rng, 6000, kind, nested).finding.overall.estimate
+    found = [simulated(rng, 24, kind, nested).finding.overall for _ in range(STUDIES)]
+    assert sum(effect.low <= truth <= effect.high for effect in found) >= 0.93 * STUDIES
+    spread = np.std([effect.estimate for effect in found])
+    assert np.mean([effect.high - effect.low for effect in found]) < (1.6 if nested else 1.4) * 2 * 1.96 * spread
+
+
+def test_the_limits_of_v_put_the_observed_chi_squared_in_each_tail():
+    """Agresti's table of party by sex, for which R prints χ² = 30.07."""
+    counts = [762, 327, 468, 484, 239, 477]
+    party, sex = (Column.of_groups("Column", np.repeat(list(cells), counts)) for cells in ("dirdir", "fffmmm"))
+    found = compare(party, sex, Nesting.independent(2757))
+    limits = np.array([found.finding.overall.low, found.finding.overall.high])
+    assert stats.ncx2.cdf(30.07, 2, 2757 * limits**2) == pytest.approx([0.975, 0.025], abs=1e-4)
+    assert "Cramér’s V = .10, 95% CI [.06, .14]" in result_text(found)[0]
