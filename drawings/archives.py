@@ -14,6 +14,7 @@ import chardet
 from django.conf import settings
 
 from drawings.intake import Source, refuse_if_too_large
+from drawings.names import import_order
 from limner.errors import InputError
 from limner.images import is_image_name
 
@@ -65,7 +66,7 @@ def open_archive(
             if sum(entry.file_size for entry in entries) > settings.LIMNER_MAX_ARCHIVE_BYTES:
                 limit = f"{settings.LIMNER_MAX_ARCHIVE_BYTES / 1e9:g} GB"
                 raise InputError(f"The archive unpacks to more than the limit of {limit}. Import its folder.", "file")
-        named = sorted(zip(entries, _names(entries), strict=True), key=lambda pair: pair[1])
+        named = sorted(zip(entries, _names(entries), strict=True), key=lambda pair: import_order(pair[1]))
         yield [(partial(_unpacked, archive, entry), name) for entry, name in named if name and wanted(name)]
 
 

@@ -18,6 +18,11 @@ def as_text(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode().replace("\0", ""))
 
 
+def import_order(name: str) -> tuple[str, str]:
+    """`a.jpg` comes before `a - Copy.jpg`, so that a drawing keeps the name that its table knows."""
+    return EXTENSION.sub("", name), name
+
+
 def paged(name: str, page: int | None = None) -> str:
     """A page's name, such as `pile.pdf, page 2`. Tables may also spell it `pile.pdf p. 2` or `pile.pdf#2`."""
     return f"{name}, page {page}" if page else _PAGE.sub(r"\1, page \2", name)

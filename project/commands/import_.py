@@ -126,13 +126,14 @@ def _open_study(slug: str, lead: str | None) -> "Study":
 def _sources(path: Path, archives: ExitStack) -> tuple["Named", "Named"]:
     """The images, and the tables among them."""
     from drawings.archives import is_archive_name, is_table_name, open_archive
+    from drawings.names import import_order
     from limner.images import image_files, is_image_name
 
     def wanted(name: str) -> bool:
         return is_image_name(name) or is_table_name(name)
 
     sources: Named = []
-    for file in image_files([path], wanted):
+    for file in sorted(image_files([path], wanted), key=lambda file: import_order(file.as_posix())):
         name = file.relative_to(path).as_posix() if path.is_dir() else file.name
         if not is_archive_name(name):
             sources.append((file, name))

@@ -16,7 +16,7 @@ def folder(tmp_path):
     """Three scans, a copy, an empty file, a system file, and a table that gives sex as 1 and 2."""
     batch = tmp_path / "batch"
     (batch / "class b").mkdir(parents=True)
-    contents = {"Zoé.png": scan(0), "1.png": scan(1), "class b/2.png": scan(2), "class b/copy.png": scan(2)}
+    contents = {"Zoé.png": scan(0), "1.png": scan(1), "class b/2.png": scan(2), "class b/2 - Copy.png": scan(2)}
     for name, content in (contents | {"empty.jpg": b"", ".DS_Store": b"x"}).items():
         (batch / name).write_bytes(content)
     (batch / "table.csv").write_text("file;sex;age;group\nZoé;1;9;a\n1;2;8;a\n2;1;8;b\nlate;2;8;b", encoding="utf-8")

@@ -272,6 +272,11 @@ def test_entries_that_crash_the_decoder_are_named_and_the_rest_import(lead, stud
     assert [drawing.file_name for drawing in study.drawings.all()] == ["0.png", "3.png", "6.png"]
 
 
+def test_a_copy_does_not_take_its_originals_name(lead, study, run_jobs):
+    import_zip(lead, run_jobs, zipped(dict.fromkeys(["a - Copy.png", "a (1).png", "a.png", "a copy.png"], scan(0))))
+    assert study.drawings.get().file_name == "a.png"
+
+
 def test_a_cancelled_archive_is_discarded(lead, study):
     job = upload(lead, "batch.zip", zipped({"a.png": scan(0)})).json()
     lead.post(f"{API}jobs/{job['id']}/cancel/")

@@ -54,7 +54,9 @@ export function sortByKind(files) {
   /** @type {Record<"images" | "archives" | "tables" | "others", Named[]>} */
   const kinds = { images: [], archives: [], tables: [], others: [] };
   const isSystem = (/** @type {string} */ part) => /^(\.|~\$)/.test(part) || rules.systemNames.includes(part);
-  for (const named of files.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+  // `a.jpg` goes before `a - Copy.jpg`, so that a drawing keeps the name that its table knows.
+  const stem = (/** @type {Named} */ { name }) => name.replace(/\.[^./]+$/, "");
+  for (const named of files.toSorted((a, b) => (stem(a) < stem(b) ? -1 : 1))) {
     const name = named.name.toLowerCase();
     const extension = name.match(/\.[^./]+$/)?.[0] ?? "";
     if (name.split("/").some(isSystem)) continue;
