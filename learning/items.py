@@ -35,15 +35,18 @@ _GENERATE = "learning.items.generate"
 
 
 def upload_items(study: Study, upload: UploadedFile) -> dict[str, int]:
+    """Add all of a table's items, or none. One with the same drawings as an earlier item is updated."""
+    drawings = list(Drawing.objects.filter(study=study).fronts().values_list("id", "file_name", "page", "code"))
+    names, codes = {pk: paged(name, page) for pk, name, page, _ in drawings}, {code: pk for pk, *_, code in drawings}
     with on_disk(upload) as path:
         try:
-            return decoders.call(import_items, study, path, seconds=TABLE_SECONDS)
+            items = decoders.call(_read_items, path, names, codes, seconds=TABLE_SECONDS)
         except (CrashedError, TooSlowError):
             raise InputError("The table is too large or too slow to read. Save it as CSV.") from None
+    return _store(study, items)
 
 
-def import_items(study: Study, table_file: Path | bytes) -> dict[str, int]:
-    """Add all of a table's items, or none. One with the same drawings is updated. Call this in a child process."""
+def _read_items(table_file: Path, stored: dict[int, str], codes: dict[str, int]) -> list[PreferenceItem]:
     table = read_table(table_file, expect=[*_KEYS, *(name for names in _PLACES for name in names)], max_rows=MOST_ITEMS)
     first, second, third = (table.find(*names) for names in _PLACES)
     key_column = table.find(*_KEYS)
@@ -53,7 +56,7 @@ def import_items(study: Study, table_file: Path | bytes) -> dict[str, int]:
         raise InputError("The table has a header but no rows.")
     columns = {header: table.column(header) for header in (first, second, third) if header}
     keys = table.column(key_column)
-    found = _drawings_named(study, {*keys, *(cell for cells in columns.values() for cell in cells)})
+    found = _drawings_named({*keys, *(cell for cells in columns.values() for cell in cells)}, stored, codes)
     principles = table.column(header) if (header := table.find("principle")) else [""] * len(table)
     items: dict[frozenset[int], PreferenceItem] = {}
     for row, principle in enumerate(principles):
@@ -72,18 +75,16 @@ def import_items(study: Study, table_file: Path | bytes) -> dict[str, int]:
             problem = "could be a place or a file. Add the file’s extension" if places else None
             wanted = f"is not one of the line’s drawings. Give its file name, or its place from 1 to {len(ids)}"
             raise table.error(row, key_column, problem or wanted)
-        item = _item(study, ids, places.pop(), principle)
+        item = _item(ids, places.pop(), principle)
         if items.setdefault(frozenset(ids), item).preferred_id != item.preferred_id:
             raise InputError(f"Line {table.line(row)} repeats an earlier item, with another key. Remove one.")
-    return _store(study, items.values())
+    return list(items.values())
 
 
-def _drawings_named(study: Study, names: set[str]) -> dict[str, list[int]]:
+def _drawings_named(names: set[str], stored: dict[int, str], codes: dict[str, int]) -> dict[str, list[int]]:
     """Every drawing that each name could mean."""
-    drawings = list(Drawing.objects.filter(study=study).fronts().values_list("id", "file_name", "page", "code"))
-    stored = {pk: paged(name, page) for pk, name, page, _ in drawings}
-    codes = {code: pk for pk, *_, code in drawings}
-    rows, found = [Row(line, name, {"variables": {}}) for line, name in enumerate(names) if name], {}
+    rows = [Row(line, name, {"variables": {}}) for line, name in enumerate(names) if name]
+    found: dict[str, list[int]] = {}
     # Matching merges the spellings of one drawing, so the others are asked for again.
     while rows:
         matches = match(rows, stored, codes)
@@ -102,9 +103,9 @@ def _one_drawing(table: Table, row: int, header: str, candidates: list[int]) -> 
     return candidates[0]
 
 
-def _item(study: Study, ids: list[int], key: int, principle: str, *, synthetic: bool = False) -> PreferenceItem:
+def _item(ids: list[int], key: int, principle: str, *, synthetic: bool = False) -> PreferenceItem:
     places = dict(zip(("first_id", "second_id", "third_id"), ids, strict=False))
-    return PreferenceItem(study=study, key=key, principle=principle, synthetic=synthetic, **places)
+    return PreferenceItem(key=key, principle=principle, synthetic=synthetic, **places)
 
 
 @transaction.atomic
@@ -117,6 +118,7 @@ def _store(study: Study, items: Iterable[PreferenceItem]) -> dict[str, int]:
             old.key, old.principle = old.drawing_ids.index(item.preferred_id), item.principle or old.principle
             changed.append(old)
         else:
+            item.study = study
             new.append(item)
     PreferenceItem.objects.bulk_create(new)
     PreferenceItem.objects.bulk_update(changed, ["key", "principle"], batch_size=200)
@@ -163,4 +165,4 @@ def add_designs(study: Study, indexes: Iterable[int], seed: int) -> None:
                     )
                     ids.append(outcome.drawing.pk)
             if len(set(ids)) == len(design.images):
-                _store(study, [_item(study, ids, design.key, design.principle, synthetic=True)])
+                _store(study, [_item(ids, design.key, design.principle, synthetic=True)])

@@ -103,10 +103,13 @@ def classify(
     with threadpool_limits(1):
         progress(0, "Looking for duplicates")
         pairs = duplicate_pairs(table, rows)
-        groups = joined(units.ids[rows] if units else rows, pairs)
+        copies = joined(rows, pairs)
+        groups = np.unique(units.ids[rows], return_inverse=True)[1] if units else copies
         _check_groups(classes, actual, groups, units)
         parts = MANY_FOLDS if method == "best" and len(rows) <= MANY_FOLDS_UP_TO else FEW_FOLDS
-        rounds = [list(folds(actual, groups, parts, rng)) for _ in range(PAPER_ROUNDS if method == "paper" else 1)]
+        rounds = [
+            list(folds(actual, groups, copies, parts, rng)) for _ in range(PAPER_ROUNDS if method == "paper" else 1)
+        ]
         splits = [(index, *split) for index, of_round in enumerate(rounds) for split in of_round]
         families = families_of(blocks)
         found = np.empty((len(rounds), len(rows), len(classes)))
@@ -116,7 +119,7 @@ def classify(
             arrays = fit(method, matrix[train], columns, actual[train], groups[train], len(classes), rng)
             found[index, test] = probabilities(method, arrays, matrix[test], columns)
             for name, right in spoilt.items():
-                swapped, places = matrix[test], families[name]
+                swapped, places = matrix[test], np.array(families[name])
                 swapped[:, places] = matrix[np.ix_(rng.integers(len(rows), size=len(test)), places)]
                 right[test] += probabilities(method, arrays, swapped, columns).argmax(axis=1) == actual[test]
         progress(len(splits) / (len(splits) + 2), "Training on all the drawings, and checking the scanner")
@@ -183,7 +186,7 @@ def _classes(labels: list[str], order: Sequence[str], left_out: Mapping[int, str
 def _check_groups(classes: list[str], actual: np.ndarray, groups: np.ndarray, units: Units | None) -> None:
     for index, name in enumerate(classes):
         if len(np.unique(groups[actual == index])) < FEWEST_UNITS:
-            shared = f"share one “{units.level}”, or are duplicates" if units else "are duplicates of each other"
+            shared = f"share one “{units.level}”" if units else "are duplicates of each other"
             raise InputError(
                 f"The class “{name}” cannot be split into training and testing: all its drawings {shared}. "
                 "A model could not tell the class from that. Add drawings, or choose only the other classes.",

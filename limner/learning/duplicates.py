@@ -52,9 +52,11 @@ def _near(matrix: np.ndarray) -> Iterator[np.ndarray]:
     points = (ranks(matrix, quantiles_of(matrix)) - 0.5).astype(np.float32)
     lengths = np.square(points).sum(axis=1)
     floor, step = SHARE_OF_TYPICAL**2 * 2 * points.var(axis=0).sum(), max(CELLS_AT_ONCE // len(points), 1)
+    # In a small study the eighth neighbour can be of another class, and a whole class would pass for copies.
+    nth = min(max(len(points) // 12, 2), NEIGHBOUR)
     for start in range(0, len(points), step):
         squares = lengths[start : start + step, None] + lengths - 2 * points[start : start + step] @ points.T
-        reach = SHARE_OF_NEIGHBOUR**2 * np.partition(squares, NEIGHBOUR, axis=1)[:, NEIGHBOUR]
+        reach = SHARE_OF_NEIGHBOUR**2 * np.partition(squares, nth, axis=1)[:, nth]
         yield np.argwhere(squares < np.maximum(reach, floor)[:, None]) + np.array([start, 0])
 
 

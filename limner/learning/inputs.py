@@ -64,7 +64,7 @@ def families_of(blocks: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
 
 def views_of(matrix: np.ndarray, columns: Sequence[str]) -> list[np.ndarray]:
     """The complexity metrics, the embedding and the rest, apart, so that hundreds of columns cannot drown a few."""
-    views = defaultdict(list)
+    views: dict[str, list[np.ndarray]] = defaultdict(list)
     for column, values in zip(columns, matrix.T, strict=True):
         prefix = column.partition("_")[0]
         view = views[prefix if prefix in ("complexity", "embedding") else ""]

@@ -12,7 +12,7 @@ from limner.learning.network import Arrays
 
 PENALTIES = 10 ** np.arange(-2.5, 2.1, 0.5)
 MOST_LANDMARKS = 1500
-LARGEST_LEFT_OUT = 500
+SMALL_GROUP, LARGEST_LEFT_OUT = 10, 500
 SHARPNESS, BLEND_PENALTY = 0.3, 0.1
 
 
@@ -32,14 +32,17 @@ def fit_kernels(
         for name, (basis, strengths, back) in {"linear": _axes(points), "gaussian": _bumps(points, landmarks)}.items():
             coefficients, left_out[f"{name}{index}"] = _ridge(basis, strengths, targets, batches)
             arrays[f"{name}{index}"] = back @ coefficients
-    shares, arrays["bias"] = _blend(np.array(list(left_out.values())), wanted)
+    arrays["prior"], left_out["prior"] = _priors(wanted, batches)
+    # Free biases see the left-out group's own labels, which is harmless only while groups are small.
+    small = max(rows.shape[1] for rows in batches) <= SMALL_GROUP
+    shares, arrays["bias"] = _blend(np.array(list(left_out.values())), wanted, biased=small)
     return arrays | {name: share * arrays[name] for name, share in zip(left_out, shares, strict=True)}
 
 
 def kernel_probabilities(arrays: Arrays, views: Sequence[np.ndarray]) -> np.ndarray:
     from scipy.special import softmax
 
-    scores = arrays["bias"]
+    scores = arrays["prior"] + arrays["bias"]
     for index, view in enumerate(views):
         points = _normal_scores(view, arrays[f"quantiles{index}"])
         scores = scores + points @ arrays[f"linear{index}"]
@@ -113,7 +116,15 @@ def _ridge(
     return min(tries, key=lambda attempt: attempt[0])[1:]
 
 
-def _blend(members: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _priors(wanted: np.ndarray, batches: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The classes' log sizes, in all and without each row's group, so that they are judged like any other member."""
+    sizes, without = wanted.sum(axis=0) + 1, np.empty_like(wanted)
+    for rows in batches:
+        without[rows] = sizes - wanted[rows].sum(axis=1, keepdims=True)
+    return np.log(sizes), np.log(without)
+
+
+def _blend(members: np.ndarray, wanted: np.ndarray, *, biased: bool) -> tuple[np.ndarray, np.ndarray]:
     """The members' shares and the classes' biases that make the left-out labels most likely."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
@@ -127,6 +138,6 @@ def _blend(members: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndar
         return -(logs * wanted).sum() + BLEND_PENALTY * parameters @ parameters, slopes + 2 * BLEND_PENALTY * parameters
 
     # No share is negative: leaving a group out biases its scores against its own labels, and that must not be learnt.
-    bounds = [(0, None)] * count + [(None, None)] * classes
+    bounds = [(0, None)] * count + [(None, None) if biased else (0, 0)] * classes
     found = minimize(loss, np.zeros(count + classes), jac=True, method="L-BFGS-B", bounds=bounds).x
     return found[:count], found[count:]

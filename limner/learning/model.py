@@ -60,7 +60,9 @@ class Model:
             raise InputError(f"The model learnt from the {self.recipe} recipe, and these features are {table.recipe}.")
         matrix = matrix_of(table, self.columns)
         rows = np.flatnonzero(np.isfinite(matrix).all(axis=1)).tolist()
-        found = probabilities(self.method, self.arrays, matrix[rows], self.columns) if rows else []
+        if not rows:
+            return {}
+        found = probabilities(self.method, self.arrays, matrix[rows], self.columns)
         return {row: (self.classes[each.argmax()], float(each.max())) for row, each in zip(rows, found, strict=True)}
 
     def to_bytes(self) -> bytes:

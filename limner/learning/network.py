@@ -22,7 +22,7 @@ def fit_network(
     # With too few units to set any aside, the last weights are kept.
     check_inputs, check_targets = (scaled[checks], wanted[checks]) if checks.any() else (inputs, targets)
 
-    shapes = {"w1": (matrix.shape[1], hidden), "b1": hidden, "w2": (hidden, classes), "b2": classes}
+    shapes = {"w1": (matrix.shape[1], hidden), "b1": (hidden,), "w2": (hidden, classes), "b2": (classes,)}
     weights = {name: rng.uniform(-FIRST_WEIGHTS, FIRST_WEIGHTS, size).astype("f4") for name, size in shapes.items()}
     steps = {name: np.zeros_like(values) for name, values in weights.items()}
     kept, lowest = weights, np.inf

@@ -88,7 +88,7 @@ def learn_preference(
     kept = [items[index] for index in used]
     if len(kept) < FEWEST_ITEMS:
         raise InputError(f"A preference run needs at least {FEWEST_ITEMS} items with features, and has {len(kept)}.")
-    groups, rng = _groups(table, kept, units), np.random.default_rng(settings.seed)
+    (groups, copies), rng = _groups(table, kept, units), np.random.default_rng(settings.seed)
     matrix, keys = matrix_of(table, columns), np.array([item.key for item in kept])
     # Every ordered pair is judged. Only those with the preferred image have a right answer, to train on and to score.
     owner, left, right, left_row, right_row = np.array(
@@ -103,7 +103,7 @@ def learn_preference(
     sides = (views_of(matrix[rows], columns) for rows in (left_row, right_row))
     both = np.hstack([matrix[left_row], matrix[right_row]])
     differences = [one - other for one, other in zip(*sides, strict=True)]
-    splits = list(folds(np.zeros(len(kept), int), groups, FOLDS, rng))
+    splits = list(folds(np.zeros(len(kept), int), groups, copies, FOLDS, rng))
     with threadpool_limits(1):
         for done, (train_items, test_items) in enumerate(splits):
             progress(done / len(splits), f"Training and testing: fold {done + 1} of {len(splits)}")
@@ -146,16 +146,22 @@ def _per_pair(hits: np.ndarray, pair_ids: np.ndarray, groups: np.ndarray) -> Sco
     return accuracy(np.bincount(pair, hits) / 2, groups[ids // 3])
 
 
-def _groups(table: FeatureTable, items: Sequence[Item], units: Units | None) -> np.ndarray:
-    rows = np.arange(len(table))
-    ids = np.where(units.ids < 0, -1 - rows, units.ids) if units else rows
+def _linked(ids: np.ndarray, items: Sequence[Item], pairs: np.ndarray) -> np.ndarray:
+    """A number for each item, shared by those whose rows have an id in common or are paired."""
     links = np.array([(item.rows[0], row) for item in items for row in item.rows])
-    of_drawing = joined(ids, np.vstack([links, duplicate_pairs(table, rows)]))
-    groups = np.unique(of_drawing[[item.rows[0] for item in items]], return_inverse=True)[1]
+    return np.unique(joined(ids, np.vstack([links, pairs]))[[item.rows[0] for item in items]], return_inverse=True)[1]
+
+
+def _groups(table: FeatureTable, items: Sequence[Item], units: Units | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each item's group, and its set of items with duplicate pictures."""
+    rows = np.arange(len(table))
+    pairs = duplicate_pairs(table, rows)
+    copies = _linked(rows, items, pairs)
+    groups = _linked(np.where(units.ids < 0, -1 - rows, units.ids), items, pairs[:0]) if units else copies
     if groups.max() + 1 < FEWEST_GROUPS:
-        shared = f"drawings, duplicates or a “{units.level}”" if units else "drawings or duplicates"
+        shared = f"drawings or a “{units.level}”" if units else "drawings or duplicates"
         raise InputError(
             f"The items cannot be split into training and testing: they share {shared}, which link them into fewer "
             f"than {FEWEST_GROUPS} separate sets. Add items that are made of other drawings."
         )
-    return groups
+    return groups, copies

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from limner.errors import InputError
+
 MOST_TRAINING_ROWS = 20_000
 
 
@@ -22,12 +24,20 @@ def deal(labels: np.ndarray, groups: np.ndarray, parts: int, rng: np.random.Gene
 
 
 def folds(
-    labels: np.ndarray, groups: np.ndarray, parts: int, rng: np.random.Generator
+    labels: np.ndarray, groups: np.ndarray, copies: np.ndarray, parts: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Training rows and held-out rows. Each row is held out once."""
+    """Training rows and held-out rows. Each row is held out once.
+
+    Rows with one number in `copies` are duplicates. One in another group sits out while its twin is tested: merging
+    the groups instead would let a few look-alikes chain all of a study's schools together.
+    """
     part_of = deal(labels, groups, parts, rng)
     for part in np.unique(part_of):
-        yield capped(np.flatnonzero(part_of != part), rng), np.flatnonzero(part_of == part)
+        held_out = part_of == part
+        train = np.flatnonzero(~np.isin(copies, copies[held_out]))
+        if not len(train):
+            raise InputError("Nothing is left to train on: the other drawings duplicate those that are held out.")
+        yield capped(train, rng), np.flatnonzero(held_out)
 
 
 def capped(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
