@@ -168,10 +168,10 @@ def _report(study: Study, metadata: Metadata, matches: Matches[int], drawings: l
 
 def _write(study: Study, columns: list[Column], matches: Matches[int], report: TableReport) -> None:
     """A batch at a time, so that annotators' saves get in between. Applying it again completes an interrupted one."""
-    variables = [column for column in columns if column.key and column.type]
+    variables = {column.key: (column.header, column.type) for column in columns if column.key and column.type}
     with _turn(study):
-        for column in variables:
-            study.variables.get_or_create(key=column.key, defaults={"label": column.header, "type": column.type})
+        for key, (label, kind) in variables.items():
+            study.variables.get_or_create(key=key, defaults={"label": label, "type": kind})
         drawings_changed.send(Drawing, study=study)
     for rows in in_batches(matches.unmatched):
         with _turn(study):
@@ -181,7 +181,7 @@ def _write(study: Study, columns: list[Column], matches: Matches[int], report: T
             save_all(Drawing, _assign_matched(study, ids, matches.matched, report), DESCRIPTION)
             study.waiting_rows.filter(drawing__in=ids).delete()
     with _turn(study):
-        _retype_variables(study, {str(column.key): str(column.type) for column in variables}, report)
+        _retype_variables(study, {key: kind for key, (_, kind) in variables.items()}, report)
         drawings_changed.send(Drawing, study=study)
 
 
