@@ -50,6 +50,25 @@ def test_marks_survive_closing_the_tab_at_once(editor, study, me):
     assert reopened.page.evaluate("localStorage.length") == 0
 
 
+def test_other_pages_and_signing_out_point_to_unsent_work(editor, study, me):
+    page, drawing, questions = editor.page, editor.drawing, []
+    page.route(SAVES, lambda route: route.abort())
+    editor.click(100, 100)
+    editor.expect_state("Not saved")
+    other = page.context.new_page()
+    page.close()
+    other.goto(f"/studies/{study}/")
+    expect(other.get_by_role("alert")).to_contain_text("Your work on 1 drawing is still in this browser")
+    other.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    other.locator(".topbar summary").click()
+    other.get_by_role("button", name="Sign out").click()
+    assert "Sign out all the same?" in questions[0]
+    other.keyboard.press("Escape")
+    other.get_by_role("link", name="Open the editor to save it").press("Enter")
+    assert shapes(Editor(other).ready().stored(me, drawing)) == [(EYE, 100, 100)]
+    assert other.evaluate("localStorage.length") == 0
+
+
 def test_work_goes_on_while_the_server_is_down_and_is_saved_when_it_returns(tmp_path, open_page):
     with Server(tmp_path) as own:
         (lead,) = own.add_users("lead")

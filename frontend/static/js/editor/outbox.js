@@ -2,6 +2,7 @@
 /** @import { Annotation, Content } from "./types.js" */
 /** @import { Kept, Place } from "./work.js" */
 import { newId } from "./geometry.js";
+import { keptKeys, keptPrefix } from "./kept.js";
 import { merge } from "./merge.js";
 import { Work } from "./work.js";
 
@@ -15,14 +16,14 @@ export class Outbox extends EventTarget {
   #timers = new Map();
   // Each tab has its own entries, so that two cannot overwrite each other's.
   #tab = newId();
-  #prefix;
+  #user;
   /** False when the browser's storage is full or switched off. */
   keeping = true;
 
   /** @param {string} user */
   constructor(user) {
     super();
-    this.#prefix = `limner-unsaved ${user} `;
+    this.#user = user;
     this.#withStorage((storage) => this.#adopt(storage));
     this.sendAll();
     for (const event of ["online", "focus", "pagehide"]) addEventListener(event, () => this.sendAll());
@@ -110,7 +111,7 @@ export class Outbox extends EventTarget {
    * @param {Work} work
    */
   #write(storage, work) {
-    const key = `${this.#prefix}${work.place.url} ${this.#tab}`;
+    const key = `${keptPrefix(this.#user)}${work.place.url} ${this.#tab}`;
     if (work.unsaved) storage.setItem(key, JSON.stringify(work));
     else storage.removeItem(key);
   }
@@ -120,7 +121,7 @@ export class Outbox extends EventTarget {
    * @param {Storage} storage
    */
   #adopt(storage) {
-    const keys = Object.keys(storage).filter((key) => key.startsWith(this.#prefix));
+    const keys = keptKeys(storage, this.#user);
     const entries = keys.map((key) => /** @type {Kept} */ (JSON.parse(storage[key])));
     for (const kept of entries.sort((one, other) => one.base.revision - other.base.revision)) {
       const work = this.#works.get(kept.place.url);
