@@ -26,12 +26,14 @@ PLACES = {"position": "Main figure", "gravity": "Gravity centre"}
 
 def clusters_of(view: View) -> dict[str, Any]:
     result, clusters, in_view = view.result, view.clusters, view.result.only(view.selected)
+    # Against itself, a selected cluster would be average in everything.
+    shown = result.only(view.shown)
     balanced = view.choice("raw-counts", ["1"], "") == ""
     charts = {
         "silhouette": figures.silhouette_figure(result.with_clusters(clusters)),
         "hartigan": figures.hartigan_figure(result.with_clusters(clusters)),
         "composition": composition_figure(view, composed_by(view), balanced=balanced),
-        "profiles": figures.profile_figure(in_view, clusters),
+        "profiles": figures.profile_figure(in_view, clusters, shown),
         "correlations": figures.correlation_figure(result),
     }
     if "colour" in result.settings.blocks:
@@ -40,7 +42,7 @@ def clusters_of(view: View) -> dict[str, Any]:
         "verdict": result.verdicts[clusters] if clusters > 1 else "one cluster",
         "verdict_text": verdict_text(result, clusters),
         "choice_text": choice_text(result),
-        "cards": _cards(view, in_view),
+        "cards": _cards(view, in_view, shown),
         "figures": charts,
     }
 
@@ -49,9 +51,9 @@ def chart_tables(view: View) -> bytes:
     return zipped_tables(clusters_of(view)["figures"])
 
 
-def _cards(view: View, in_view: Clustering) -> list[dict[str, Any]]:
+def _cards(view: View, in_view: Clustering, shown: Clustering) -> list[dict[str, Any]]:
     clusters = view.clusters
-    means, traits = in_view.profiles(clusters), cluster_traits(in_view, clusters)
+    means, traits = in_view.profiles(clusters), cluster_traits(in_view, clusters, shown)
     keys = dict.fromkeys([*islice(telling_variables(view), MOST_VARIABLES), composed_by(view)])
     compositions = {key: composition(view, key) for key in keys}
     typical = [index for label in range(1, clusters + 1) for index in by_typicality(view, label)[:TYPICAL].tolist()]

@@ -94,11 +94,11 @@ class Clustering:
             for name, values in self.features.items()
         }
 
-    def deviations(self, clusters: int | None = None) -> dict[str, list[float]]:
-        """The profiles as standard deviations from the mean of all drawings; 0 for a constant feature."""
+    def deviations(self, clusters: int | None = None, among: "Clustering | None" = None) -> dict[str, list[float]]:
+        """The profiles in standard deviations from the mean of all drawings, or `among`; 0 for a constant feature."""
         deviations = {}
         for name, means in self.profiles(clusters).items():
-            values = self.features[name]
+            values = (among or self).features[name]
             centre, spread = (values.mean(), values.std()) if len(values) and varies(values) else (0, np.inf)
             deviations[name] = ((np.array(means) - centre) / spread).tolist()
         return deviations

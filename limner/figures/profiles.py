@@ -34,7 +34,7 @@ CRAYONS = dict(
 )
 
 
-def profile_figure(result: Clustering, clusters: int | None = None) -> Figure:
+def profile_figure(result: Clustering, clusters: int | None = None, among: Clustering | None = None) -> Figure:
     """Each feature's mean in each cluster, shaded by its distance from the overall mean in standard deviations."""
     texts = {}
     for name, means in result.profiles(clusters).items():
@@ -44,7 +44,7 @@ def profile_figure(result: Clustering, clusters: int | None = None) -> Figure:
         f'<span style="color:{cluster_colour(label)}">●</span> {label}'
         for label in range(1, (clusters or result.clusters) + 1)
     ]
-    deviations = result.deviations(clusters)
+    deviations = result.deviations(clusters, among)
     table = [
         [column_label(name), index + 1, mean, deviations[name][index]]
         for name, means in result.profiles(clusters).items()

@@ -61,9 +61,9 @@ def choice_text(result: Clustering) -> str:
     return f"The silhouette is highest at {result.silhouette_choice} clusters. {hartigan}. {followed}."
 
 
-def cluster_traits(result: Clustering, clusters: int | None = None) -> list[list[str]]:
+def cluster_traits(result: Clustering, clusters: int | None = None, among: Clustering | None = None) -> list[list[str]]:
     """For each cluster, the features that lie furthest from the mean, such as “Blue: high”."""
-    deviations, traits = result.deviations(clusters), []
+    deviations, traits = result.deviations(clusters, among), []
     for index in range(clusters or result.clusters):
         scores = {name: row[index] for name, row in deviations.items() if abs(row[index]) >= NOTABLE_DEVIATION}
         notable = sorted(scores, key=lambda name: -abs(scores[name]))[:MOST_TRAITS]

@@ -5,6 +5,7 @@ noncentrality's. A clustered test thereby gives an interval that respects the ne
 """
 
 from dataclasses import replace
+from math import isnan
 
 from scipy import optimize, stats
 
@@ -30,7 +31,9 @@ def _limits(estimate: float, test: Significance) -> tuple[float, float] | tuple[
     distribution, observed = (stats.ncf, statistic * test.df[0]) if test.symbol == "F" else (stats.ncx2, statistic)
 
     def excess(noncentrality: float, chance: float) -> float:
-        return float(distribution.cdf(statistic, *test.df, noncentrality)) - chance
+        below = float(distribution.cdf(statistic, *test.df, noncentrality))
+        # SciPy gives NaN far out in the tails.
+        return (float(noncentrality < observed) if isnan(below) else below) - chance
 
     def limit(chance: float) -> float:
         if excess(0, chance) <= 0:

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from limner.statistics import Column, Nesting
+from limner.statistics import Column, Nesting, Significance
 from limner.statistics.comparing import compare
+from limner.statistics.overall import cramers_v
 from limner.statistics.wording import result_text
 
 STUDIES = 100
@@ -41,3 +42,11 @@ def test_the_limits_of_v_put_the_observed_chi_squared_in_each_tail():
     limits = np.array([found.finding.overall.low, found.finding.overall.high])
     assert stats.ncx2.cdf(30.07, 2, 2757 * limits**2) == pytest.approx([0.975, 0.025], abs=1e-4)
     assert "Cramér’s V = .10, 95% CI [.06, .14]" in result_text(found)[0]
+
+
+@pytest.mark.parametrize("df", [(2,), (80,), (1, 3), (2.4, 55.5), (7.3, 168), (30, 3000)])
+def test_limits_close_in_on_the_estimate_however_strong_the_evidence(df):
+    statistics = np.geomspace(100, 1e6, 30).tolist()
+    found = [cramers_v(0.3, Significance("F" if df[1:] else "χ²", statistic, df, 0)) for statistic in statistics]
+    assert all(0 <= effect.low < 0.3 <= effect.high < 0.8 for effect in found)
+    assert np.all(np.diff([effect.low for effect in found]) >= 0)

@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import pickle
 import re
 import zipfile
 
@@ -13,6 +14,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from analysis import preview
+from analysis.api import run_downloads
 from analysis.comparing.children import analysts
 from analysis.models import Run, StoredSnapshot
 from drawings.erasure import erase_drawing
@@ -182,6 +184,27 @@ def test_composition_is_balanced_by_the_formula_even_within_a_selection(lead, dr
         country = lead.get(f"{run}clusters/?{view}").json()["cards"][blue - 1]["composition"][0]
         assert (country["groups"], country["counts"]) == (["Switzerland", "Japan"], [1, 5])
         assert country["shares"][0] == pytest.approx((1 / 7) / (1 / 7 + 5 / 11))
+
+
+def test_what_stands_out_in_a_cluster_stays_when_it_is_selected(lead, run):
+    whole, selected = (lead.get(f"{run}clusters/?{query}").json() for query in ("", "cluster=1"))
+    assert selected["cards"][0]["traits"] == whole["cards"][0]["traits"] != []
+    assert selected["figures"]["profiles"]["table"][1] == whole["figures"]["profiles"]["table"][1]
+
+
+def test_a_large_runs_files_are_the_same_from_a_child(lead, run, monkeypatch):
+    ends, called = ("points.csv?sex=male", "report.html?clusters=2"), []
+
+    def as_a_child_would(function, *arguments, **_):
+        called.append(function)
+        function, arguments = pickle.loads(pickle.dumps((function, arguments)))
+        return function(*arguments)
+
+    here = [content(lead, run + end) for end in ends]
+    monkeypatch.setattr(run_downloads, "SMALL_DRAWINGS", 10)
+    monkeypatch.setattr(analysts, "call", as_a_child_would)
+    assert [content(lead, run + end) for end in ends] == here
+    assert len(called) == 2
 
 
 def test_neighbours_and_typical_drawings_follow_the_distances(lead, drawings, run):
