@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import NoReverseMatch
 
 from tests.web.access import rules
+from tests.web.access.bodies import USABLE
 from tests.web.access.conftest import API, undone
 from tests.world import route_of, routes
 
@@ -23,19 +24,6 @@ AS_JSON = (
     "null",
 )
 AS_TEXT = ("a\0", "9" * 30, "9" * 5000, "²", "nan", "-1")
-USABLE = {
-    "api:studies": {"slug": "new", "name": "New"},
-    "api:members": {"user": "second", "role": "viewer"},
-    "api:items": {"code": "NEW", "name": "New", "kind": "choice", "options": ["a", "b"]},
-    "api:tasks": {"slug": "new", "name": "New", "items": ["GOD"]},
-    "api:drawings-edit": {"filter": {}, "publishable": True},
-    "api:annotation": {"revision": 1, "status": "draft"},
-    "api:adjudication": {"revision": 0, "status": "draft"},
-    "api:runs": {"blocks": {"colour": 1}},
-    "api:run-preview": {"blocks": {"colour": 1}},
-    "api:experiments": {"kind": "attribution", "name": "New", "variable": "sex", "consent": "Yes"},
-}
-"""The rest of a body, so that one bad field gets past the check for missing ones."""
 
 
 @pytest.fixture
