@@ -24,9 +24,9 @@ def cramers_v(estimate: float, test: Significance) -> OverallEffect:
 
 
 def _limits(estimate: float, test: Significance) -> tuple[float, float] | tuple[None, None]:
-    """An exact test has no statistic to invert, and a statistic of 0 does not tell the scale."""
-    statistic = test.statistic
-    if statistic is None or statistic < 1e-12:
+    """A statistic of 0 does not tell the scale."""
+    statistic = test.statistic or 0
+    if statistic < 1e-12:
         return None, None
     distribution, observed = (stats.ncf, statistic * test.df[0]) if test.symbol == "F" else (stats.ncx2, statistic)
 

@@ -76,7 +76,8 @@ def correlation(sample: Sample) -> Finding:
 def table_test(sample: Sample) -> Finding:
     """Yes or no, or one of several categories, between groups."""
     counts = stats.contingency.crosstab(sample.by.values, sample.outcome.values).count
-    fit = None
+    fit, pearson = None, stats.chi2_contingency(counts, correction=False)
+    chi_squared = Significance("χ²", float(pearson.statistic), (int(pearson.dof),), float(pearson.pvalue))
     if sample.nesting.nested:
         sample.require_variation()
         indicators = _common_categories(sample.outcome.values, counts)
@@ -90,9 +91,8 @@ def table_test(sample: Sample) -> Finding:
         method = "Fisher’s exact test" + (f", by {RESAMPLES:,} random tables" if drawn else "")
         test = Significance("", None, (), float(stats.fisher_exact(counts, method=drawn).pvalue))
     else:
-        method, pearson = "Pearson’s χ² test", stats.chi2_contingency(counts, correction=False)
-        test = Significance("χ²", float(pearson.statistic), (int(pearson.dof),), float(pearson.pvalue))
-    overall = cramers_v(float(stats.contingency.association(counts)), test)
+        method, test = "Pearson’s χ² test", chi_squared
+    overall = cramers_v(float(stats.contingency.association(counts)), test if fit else chi_squared)
     if sample.outcome.levels:
         return Finding(method, test, [], overall)
     if len(counts) > 2:

@@ -50,3 +50,16 @@ def test_limits_close_in_on_the_estimate_however_strong_the_evidence(df):
     found = [cramers_v(0.3, Significance("F" if df[1:] else "χ²", statistic, df, 0)) for statistic in statistics]
     assert all(0 <= effect.low < 0.3 <= effect.high < 0.8 for effect in found)
     assert np.all(np.diff([effect.low for effect in found]) >= 0)
+
+
+def test_the_interval_of_v_holds_for_a_table_too_sparse_for_the_chi_squared_test():
+    chances = np.array([[10, 6, 3, 1, 0], [5, 8, 5, 1, 1], [2, 5, 9, 2, 2]])
+    truth, held = stats.contingency.association(chances), []
+    for counts in np.random.default_rng(0).multinomial(60, chances.ravel() / 60, STUDIES):
+        group, category = np.divmod(np.repeat(np.arange(15), counts), 5)
+        columns = (Column.of_groups("Column", values.tolist()) for values in (category, group))
+        finding = compare(*columns, Nesting.independent(60)).finding
+        if "Fisher" in finding.method:
+            held.append(finding.overall.low <= truth <= finding.overall.high)
+    assert len(held) > 0.9 * STUDIES
+    assert np.mean(held) >= 0.93
