@@ -85,6 +85,7 @@ def _classification(access: Access, run: Run, summary: dict[str, Any]) -> dict[s
             ("Balanced accuracy", *_score(summary, "balanced_accuracy"), balanced),
             ("Majority baseline", *_score(summary, "majority_baseline"), "Always naming the largest class."),
         ],
+        "beats_chance": wording.beats_chance(summary),
         "scanner": wording.scanner_text(summary),
         "scanner_tells": wording.scanner_tells(summary),
         "confusion": [_confusion_row(run, summary, index) for index in range(len(summary["classes"]))],

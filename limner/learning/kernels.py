@@ -13,7 +13,7 @@ from limner.learning.network import Arrays
 PENALTIES = 10 ** np.arange(-2.5, 2.1, 0.5)
 MOST_LANDMARKS = 1500
 SMALL_GROUP, LARGEST_LEFT_OUT = 10, 500
-SHARPNESS, BLEND_PENALTY = 0.3, 0.1
+SHARPNESS, BLEND_PENALTY, FURTHEST = 0.3, 0.1, 4
 
 
 def fit_kernels(
@@ -27,7 +27,7 @@ def fit_kernels(
     left_out = {}
     for index, view in enumerate(views):
         arrays[f"quantiles{index}"] = quantiles = quantiles_of(view)
-        points = _normal_scores(view, quantiles)
+        points = _points(view, quantiles)
         arrays[f"landmarks{index}"] = landmarks = points[chosen].astype(np.float32)
         for name, (basis, strengths, back) in {"linear": _axes(points), "gaussian": _bumps(points, landmarks)}.items():
             coefficients, left_out[f"{name}{index}"] = _ridge(basis, strengths, targets, batches)
@@ -44,17 +44,19 @@ def kernel_probabilities(arrays: Arrays, views: Sequence[np.ndarray]) -> np.ndar
 
     scores = arrays["prior"] + arrays["bias"]
     for index, view in enumerate(views):
-        points = _normal_scores(view, arrays[f"quantiles{index}"])
+        points = _points(view, arrays[f"quantiles{index}"])
         scores = scores + points @ arrays[f"linear{index}"]
         scores = scores + _gaussian(points, arrays[f"landmarks{index}"]) @ arrays[f"gaussian{index}"]
     return softmax(scores, axis=1)
 
 
-def _normal_scores(view: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
-    """They tame skew and outliers. Rows come out about one unit long, however many columns there are."""
+def _points(view: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """Half normal scores, which tame skew, and half z-scores, which keep gaps. Rows are about one unit long."""
     from scipy.special import ndtri
 
-    return ndtri(ranks(view, quantiles)) / np.sqrt(view.shape[1])
+    spread = np.where(np.ptp(quantiles, axis=1) > 0, quantiles.std(axis=1), np.inf)
+    standard = np.clip((view - quantiles.mean(axis=1)) / spread, -FURTHEST, FURTHEST)
+    return (ndtri(ranks(view, quantiles)) + standard) / (2 * np.sqrt(view.shape[1]))
 
 
 def _gaussian(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:

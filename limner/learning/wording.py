@@ -26,7 +26,7 @@ def beats_chance(summary: Summary) -> bool:
 
 def verdict(summary: Summary) -> str:
     if not beats_chance(summary):
-        return "The model is not clearly better than guessing: chance is not below its interval."
+        return "The model is not clearly better than guessing."
     if summary["accuracy_interval"][0] <= summary.get("majority_baseline", 0):
         return "The model is better than chance, but not clearly right more often than always naming the largest class."
     return "The model is clearly better than guessing."

@@ -4,6 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.models import Run
+from annotation.codebook import save_item
+from annotation.raters import rater_for
+from annotation.saving import save_annotation
 from drawings.erasure import erase_drawing
 from learning.models import TrainedModel
 from learning.predictions import held_out, held_out_choices
@@ -74,6 +77,21 @@ def test_a_declared_nesting_is_kept_whole(study, lead, add_drawing, run_jobs):
     assert "No drawing has both" in launched(lead, run_jobs, target="country").job.error
 
 
+def test_an_answer_is_predicted_and_its_run_deleted(study, lead, add_drawing, run_jobs):
+    item = save_item(study, None, {"code": "side", "name": "Side", "kind": "choice", "options": ["right", "left"]})
+    task = study.tasks.first()
+    task.items.add(item)
+    for number in range(18):
+        body = {"revision": 0, "status": "submitted", "answers": {"side": "right" if number % 3 else "left"}}
+        save_annotation(task, add_drawing(), rater_for(study, lead.user), body)
+    run = launched(lead, run_jobs, target="answer.side")
+    assert (run.summary["classes"], list(map(sum, run.summary["confusion"]))) == (["right", "left"], [12, 6])
+    assert run.summary["balanced_accuracy"] > 0.8
+    assert lead.get(f"{PAGES}models/new/?copy={run.pk}").status_code == 200
+    assert lead.post(f"{PAGES}models/{run.pk}/delete/").status_code == 302
+    assert not TrainedModel.objects.exists()
+
+
 @pytest.mark.parametrize(
     "body", [{"kind": []}, {"target": "shoe"}, {"metrics": 7}, {"model": {}}, {"classes": "a"}, {"kind": "preference"}]
 )
@@ -95,6 +113,8 @@ def test_items_come_from_a_table_all_or_none(study, lead, add_drawing):
     assert "Line 4" in refusal.content.decode()
     assert upload(table).json() == {"added": 2, "updated": 0}
     assert upload(table).json() == {"added": 0, "updated": 2}
+    form = {"upload": "", "file": SimpleUploadedFile("key.csv", table.encode())}
+    assert b"Updated: 2." in lead.post(f"{PAGES}models/items/", form, "multipart", follow=True).content
     found = [(item.drawing_ids, item.preferred_id) for item in study.preference_items.all()]
     assert found == [(ids[:2], ids[1]), (ids[1:], ids[3])]
 
