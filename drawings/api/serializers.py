@@ -52,7 +52,7 @@ class DrawingSerializer(serializers.ModelSerializer):
     def get_fields(self) -> dict[str, serializers.Field]:
         fields, access = super().get_fields(), self.context.get("access")
         for name in (*FOR_READERS, *FOR_LEADS):
-            fields[name].required = False
+            fields[name].required = fields[name].read_only = False  # or the schema would promise it to every role
         for name in ("country", "sex", "context"):
             fields[name].allow_null = True
         if access is None or access.is_lead:
