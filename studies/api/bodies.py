@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import IO, Any
 
-from django.http import QueryDict
 from rest_framework import parsers
 from rest_framework.exceptions import UnsupportedMediaType
 
@@ -18,7 +17,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 class FormParser(parsers.FormParser):
     """`curl -d` calls its data a form unless told otherwise, and then every field would seem to be missing."""
 
-    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> QueryDict:
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         form = super().parse(stream, media_type, parser_context)
         if next(iter(form), "").lstrip().startswith("{"):
             raise UnsupportedMediaType("", "Send JSON with the header Content-Type: application/json.")
