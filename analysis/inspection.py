@@ -43,7 +43,7 @@ def _measure(drawing: Drawing, recipe: Recipe, marks: list[Mark]) -> dict[str, A
     for mark in marks:
         place = {key: mark[key] for key in ("x", "y", "width", "height") if key in mark}
         colours: dict[str, Any] = {"colours": sheet.colours_in(**place)} if "width" in place else {}
-        described.append({"item": mark["item"], **place, **colours})
+        described.append({"item": mark["item"]} | place | colours)
     return {"blank": sheet.blank, "evened": sheet.evened, "features": features, "marks": described}
 
 

@@ -17,10 +17,12 @@ from limner.figures.comparisons import effects_figure, outcome_figure
 from limner.figures.side_by_side import shares_figure
 from limner.statistics import Column, Comparison, Significance
 from limner.statistics.columns import groups_of
+from limner.statistics.results import strongest
 from limner.statistics.sample import Sample
 from limner.statistics.wording import family_text, in_sentence, listed, method_text, result_text
 from studies.access import Access
 
+MOST_ROWS = 40
 TABLE_HEADER = (
     *(
         "outcome",
@@ -52,6 +54,11 @@ class Answer:
     """For each group, the gallery's query."""
     scanner: dict[str, str]
     figures: dict[str, Figure]
+
+    @property
+    def rows(self) -> list[tuple[Comparison, Question]]:
+        """Those that a page has room for."""
+        return [(self.comparisons[place], self.alone[place]) for place in strongest(self.comparisons, MOST_ROWS)]
 
 
 def answer(access: Access, question: Question) -> Answer:
@@ -116,7 +123,7 @@ def _figures(
     outcomes: Outcomes, comparisons: list[Comparison], used: Sample, groups: list[tuple[str, Any]]
 ) -> Iterator[tuple[str, Figure | None]]:
     if len(comparisons) > 1:
-        yield "effects", effects_figure(comparisons)
+        yield "effects", effects_figure([comparisons[place] for place in strongest(comparisons, MOST_ROWS)])
     elif comparisons[0].groups:
         yield "outcome", outcome_figure(comparisons[0], used.by.values, used.outcome.values)
     if outcomes.colours:

@@ -27,6 +27,8 @@ from studies.models import Job
 PRESENCE, ITEMS, CLUSTER = "has", "items", "cluster"
 ITEM, ANSWER = "item.", "answer."
 SHARES = ("coverage", "position_area", "form_box", "form_hull")
+ANGLE = "_mean_hue"
+"""Red is both 0 and 255, so its ranks and means would be meaningless."""
 ALONG: dict[str, Along] = {"gravity_x": "x", "gravity_y": "y", "position_x": "x", "position_y": "y"}
 MARKED = (Item.Kind.BOX, Item.Kind.POINT)
 ASKED = (Item.Kind.CHOICE, Item.Kind.RATING)
@@ -52,7 +54,8 @@ def offered(access: Access, recipe: Recipe) -> dict[str, dict[str, str]]:
         if block.name in marked.MARK_BLOCKS:
             names = marked.mark_columns(block.name, scheme)
         if block.name == "complexity":
-            names = list(SUBSETS[41])  # the whole image's; the regions' are reached through “All of”
+            # The whole image's; the regions' are reached through “All of”.
+            names = [name for name in SUBSETS[41] if not name.endswith(ANGLE)]
         if block.name == "colour":
             shares, presences = _colour_columns(recipe), [name for name in names if name.startswith("has_")]
             choices[block.label] = {"colour": "All colours (shares)", **_labelled(shares)}
@@ -126,6 +129,8 @@ def _colour_columns(recipe: Recipe) -> list[str]:
 
 
 def _features(frame: Frame, block: str, key: str) -> Outcomes:
+    if key.endswith(ANGLE):
+        raise InputError("The mean hue is an angle, so it cannot be compared. Compare the colours instead.", "outcome")
     values, colours = frame.features(block), _colour_columns(frame.question.recipe)
     if block == "colour":
         total = np.sum([values[name] for name in colours], axis=0)
@@ -142,7 +147,7 @@ def _features(frame: Frame, block: str, key: str) -> Outcomes:
         return Outcomes({name: column(name) for name in colours}, "colours", colours=crayons)
     if key == PRESENCE:
         return Outcomes({name: column(name) for name in values if name.startswith("has_")}, "colours")
-    return Outcomes({name: column(name) for name in values if key in (block, name)})
+    return Outcomes({name: column(name) for name in values if key in (block, name) and not name.endswith(ANGLE)})
 
 
 def _counts(frame: Frame, key: str) -> Outcomes:

@@ -1,5 +1,6 @@
 """What a comparison finds. Every interval is a 95% interval and every test is two-sided."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from limner.statistics.columns import Along, Scale
@@ -122,3 +123,9 @@ class Comparison:
     @property
     def clear(self) -> bool:
         return self.finding is not None and (self.finding.test.p if self.q is None else self.q) < ALPHA
+
+
+def strongest(comparisons: Sequence[Comparison], most: int) -> list[int]:
+    """The places of those with the smallest p, in their own order."""
+    p_values = [comparison.finding.test.p if comparison.finding else 2 for comparison in comparisons]
+    return sorted(sorted(range(len(p_values)), key=p_values.__getitem__)[:most])

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from limner.statistics.notation import amount, effect_text, overall_text, significance_text
-from limner.statistics.results import LINEAR, ODDS_RATIO, Comparison, Effect, Group
+from limner.statistics.results import LINEAR, ODDS_RATIO, Comparison, Effect, Group, strongest
 
 MOST_SPELT_OUT = 4
 """With more clear outcomes than this, their numbers are left to the table."""
+MOST_NAMED = 15
 DIRECTIONS = {
     "yes-no": ("less common", "more common"),
     "x": ("further left", "further right"),
@@ -41,12 +42,14 @@ def family_text(comparisons: Sequence[Comparison], what: str) -> list[str]:
     count = "none" if not clear else "all" if len(clear) == len(tested) > 1 else len(clear)
     claim = f"of the {len(tested)} {what} tested, {count} clearly {_verb(first)} {variable}{corrected}."
     by_direction: dict[str, list[str]] = {}
-    for comparison in clear:
+    for comparison in (clear[place] for place in strongest(clear, MOST_NAMED)):
         effects = comparison.finding.effects if comparison.finding else []
         heading = _capital(_direction(comparison, effects[0])) if len(effects) == 1 else "Differing between the groups"
         numbers = f" ({_numbers(comparison)})" if len(clear) <= MOST_SPELT_OUT else ""
         by_direction.setdefault(heading, []).append(_subject(comparison) + numbers)
     lists = [f"{heading}: {'; '.join(items)}." for heading, items in by_direction.items()]
+    if len(clear) > MOST_NAMED:
+        claim += f" The {MOST_NAMED} with the smallest p follow."
     return [_capital(_allowing(first) + claim), *lists]
 
 

@@ -86,6 +86,23 @@ def test_each_figures_numbers_come_as_csv(lead, pairs):
         assert rows == {name: len(figure["table"]) for name, figure in figures.items()} != {}
 
 
+def test_of_hundreds_of_outcomes_the_page_shows_the_strongest_and_no_angle_is_tested(lead, pairs):
+    block, rng, last = BLOCKS["complexity"], np.random.default_rng(0), BLOCKS["complexity"].columns[-1]
+    for drawing in pairs:
+        values = dict(zip(block.columns, rng.random(len(block.columns)).tolist(), strict=True))
+        values[last] += drawing.variables["prompt"] == "sad"
+        drawing.measurements.create(block=block.name, recipe=block.model(), version=block.version, values=values)
+    found = ask(lead, outcome="complexity", by="prompt")
+    assert len(found["comparisons"]) == 246 - 6
+    assert len(found["figures"]["effects"]["table"]) == 1 + 40
+    page = lead.get(f"{PAGES}?outcome=complexity&by=prompt").text
+    assert page.count('<a href="?outcome=complexity_') == 40
+    assert f'<a href="?outcome={last}' in page
+    assert "40 of 240 outcomes" in page
+    refused = lead.get(f"{API}?outcome=complexity_whole_mean_hue&by=prompt")
+    assert "an angle" in refused.text
+
+
 def test_the_filter_the_reference_and_exclusions_apply(lead, pairs):
     Drawing.objects.filter(pk=pairs[0].pk).update(exclusion="torn")
     (blue,) = ask(lead, outcome="colour_blue", by="prompt", reference="sad", sex="female")["comparisons"]

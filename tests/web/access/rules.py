@@ -17,7 +17,7 @@ READABLE = {
         api:drawing-features api:drawing-mask
         runs run run-left-out run-against api:runs api:run api:run-map api:run-drawings api:run-drawing
         api:run-left-out api:run-pictures api:run-clusters api:run-cluster-mean api:run-overlap
-        api:run-points api:run-report api:run-bundle
+        api:run-points api:run-report api:run-bundle api:run-figures api:comparison-figures api:comparison-group-figures
         compare compare-groups compare-sample api:comparison api:comparison-choices api:comparison-table
         api:comparison-groups api:comparison-mean-image api:sample api:sample-csv api:comparison-measuring
         models model model-drawings api:run-predictions api:run-choices api:run-predictions-table
