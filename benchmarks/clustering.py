@@ -2,6 +2,7 @@
 
 All data is synthetic, with the chapter's 29 columns. Each Limner time is the median of three. Takes a few minutes,
 nearly all of it in the baselines. Memory is the command's peak, which needs Linux or macOS.
+Name any of `study`, `planted`, `continuum` and `matrix` to run those parts alone.
 """
 
 import os
@@ -89,7 +90,11 @@ def against_scikit_learn(groups: int, rows: int = 100_000) -> None:
 
 if __name__ == "__main__":
     print(f"{os.cpu_count()} cores")
-    study_size()
-    against_scikit_learn(groups=6)
-    against_scikit_learn(groups=0)
-    against_the_matrix()
+    parts = {
+        "study": study_size,
+        "planted": lambda: against_scikit_learn(groups=6),
+        "continuum": lambda: against_scikit_learn(groups=0),
+        "matrix": against_the_matrix,
+    }
+    for name in sys.argv[1:] or parts:
+        parts[name]()

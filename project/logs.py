@@ -23,7 +23,8 @@ class PrivateFormatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:
-        error, lines, seen = ei[1], [], set()
+        lines: list[str] = []
+        error, seen = ei[1], set()
         while error and id(error) not in seen:
             seen.add(id(error))
             lines[:0] = [*traceback.format_tb(error.__traceback__), f"{type(error).__qualname__}\n"]

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analysis.models import Run
+from analysis.kinds import all_runs
 from annotation.progress import task_progress
 from drawings.files import image_url
 from drawings.models import Drawing
@@ -23,7 +23,7 @@ def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
         "size": drawings.count(),
         "glimpses": [(drawing, image_url(access.study.slug, drawing, "thumbnail")) for drawing in glimpses],
         "jobs": jobs if access.is_lead else [],
-        "has_runs": Run.objects.visible_to(access).exists(),
+        "has_runs": all_runs(access).exists(),
         "tasks": task_progress(access),
     }
     return render(request, "dashboard.html", context)

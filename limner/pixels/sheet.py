@@ -31,7 +31,7 @@ class Sheet:
             raise InputError(f"There is no recipe called “{recipe}”. Choose {' or '.join(RECIPES)}.", "recipe")
         if image.mode != "RGB":
             raise InputError(f"The image's mode is {image.mode}, not RGB. Open it with limner.images.read_image.")
-        self.image = image
+        self.image: Image.Image = image
         self.recipe = recipe
 
     @property

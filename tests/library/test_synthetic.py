@@ -18,7 +18,7 @@ def summary(drawing):
     """What the tests need of a drawing, as 300 images would fill a gigabyte."""
     marks = drawing.marks["anthropomorphism"]
     gods = drawing.marks["position"]
-    ink = np.asarray(drawing.image.convert("L")) < 250
+    ink = np.asarray(drawing.image.convert("L")) < 245
     thumbnail = np.asarray(drawing.image.reduce(20), float)
     facts = SimpleNamespace(
         **drawing.variables, variables=drawing.variables, size=drawing.image.size, mode=drawing.image.mode
