@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from urllib.parse import quote
 
 from django.apps import apps
 from django.core.management.color import no_style
@@ -42,7 +43,7 @@ def sqlite_copy(path: Path) -> Iterator[None]:
             raise InputError("This backup was made by a newer Limner. Upgrade this one first.")
         if set(loader.disk_migrations) - set(loader.applied_migrations):
             # In a process of its own it is the default database, which is all that a data migration can be sure of.
-            environment = {**os.environ, "DATABASE_URL": f"sqlite:///{path}"}
+            environment = {**os.environ, "DATABASE_URL": f"sqlite:///{quote(str(path))}"}
             subprocess.run([sys.executable, "-m", "django", "migrate", "-v", "0"], env=environment, check=True)
         yield
     finally:

@@ -1,7 +1,7 @@
 """Writing a backup while people work."""
 
+import hashlib
 import json
-import shutil
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -9,12 +9,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 from django.utils import timezone
 from tqdm import tqdm
 
 from drawings.files import original_name
 from drawings.models import Drawing
+from drawings.values import lock
 from limner.errors import InputError
 from project.backups import DATABASE, FILES, FORMAT, MANIFEST
 from project.backups.checking import original_fault
@@ -27,7 +28,7 @@ class _ErasedMeanwhileError(Exception):
 
 
 def write_backup(path: Path) -> tuple[int, list[str]]:
-    """The number of drawings, and those whose images were already lost. The file appears only once it is whole."""
+    """The number of drawings, and those whose images were already spoilt. The file appears only once it is whole."""
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name.")
     while True:
@@ -38,6 +39,13 @@ def write_backup(path: Path) -> tuple[int, list[str]]:
                 continue  # Its rows are in this copy, and must not outlive it.
             Path(folder, "backup.zip").rename(path)
             return outcome
+
+
+@transaction.atomic
+def _was_erased(drawing: Drawing) -> bool:
+    """An erasure deletes files before it commits, so wait for one that is under way."""
+    lock(drawing.study)
+    return not Drawing.objects.filter(pk=drawing.pk).exists()
 
 
 def _write(path: Path, database: Path) -> tuple[int, list[str]]:
@@ -54,12 +62,16 @@ def _write(path: Path, database: Path) -> tuple[int, list[str]]:
             drawings = Drawing.objects.using(COPY)
             count = drawings.count()
             for drawing in tqdm(drawings.iterator(), total=count, unit=" drawings", disable=None, leave=False):
-                name = original_name(drawing)
+                name, digest = original_name(drawing), hashlib.sha256()
                 try:
                     with default_storage.open(name) as file, archive.open(FILES + name, "w", force_zip64=True) as kept:
-                        shutil.copyfileobj(file, kept)
+                        while chunk := file.read(2**20):
+                            digest.update(chunk)
+                            kept.write(chunk)
+                    if digest.hexdigest() != drawing.sha256:
+                        faults.append(original_fault(drawing, "has changed"))
                 except FileNotFoundError:
-                    if not Drawing.objects.filter(pk=drawing.pk).exists():
+                    if _was_erased(drawing):
                         raise _ErasedMeanwhileError from None
                     faults.append(original_fault(drawing, "is missing"))
         archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)

@@ -119,6 +119,34 @@ def test_a_backup_taken_while_people_work_is_whole(tmp_path):
         assert again("GET", f"{STUDY}drawings/")["count"] - 9 in (saved["revision"], saved["revision"] + 1)
 
 
+def test_a_backup_waits_for_an_erasure_and_notices_a_changed_image(tmp_path):
+    server = Server(tmp_path)
+    (tmp_path / "scans").mkdir()
+    for number in range(2):
+        (tmp_path / "scans" / f"{number}.png").write_bytes(scan(number))
+    server.limner("import", "mine", tmp_path / "scans")
+    folder = tmp_path / "nightly+weekly #2"
+    folder.mkdir()
+    outcome = server.python(
+        "import threading, time\n"
+        "from pathlib import Path\n"
+        "from django.core.files.base import ContentFile\n"
+        "from drawings import erasure, files\n"
+        "from project.backups import databases, saving\n"
+        "erased, spoilt = erasure.Drawing.objects.all()\n"
+        "files.default_storage.save(files.original_name(spoilt), ContentFile(b'other bytes'))\n"
+        "deleted = threading.Event()\n"
+        "erasure.discard_spent = lambda study: (deleted.set(), time.sleep(0.5))\n"
+        "erasing = threading.Thread(target=erasure.erase_drawing, args=(erasure.Access(erased.study, None), erased))\n"
+        "saving.tqdm = lambda rows, **_: (deleted.is_set() or (erasing.start(), deleted.wait())) and rows\n"
+        f"with databases.sqlite_copy(Path({str(folder / 'new.sqlite3')!r})):\n"
+        "    assert not erasure.Drawing.objects.using(databases.COPY).exists()\n"
+        f"count, faults = saving.write_backup(Path({str(folder / 'backup.zip')!r}))\n"
+        "print(count, [fault.rpartition('” ')[2] for fault in faults])"
+    )
+    assert outcome.strip() == "1 ['has changed.']"
+
+
 def test_a_backup_holds_no_trace_of_a_session(tmp_path):
     key = Server(tmp_path, DATABASE_URL="").python(
         "from pathlib import Path\n"
