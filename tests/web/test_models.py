@@ -65,6 +65,16 @@ def test_new_labels_stay_apart_and_erasure_drops_the_model(run, study, lead, add
     assert lead.post(f"{API}runs/{run.pk}/label/").status_code == 400
 
 
+def test_the_name_of_a_class_is_erased_with_its_last_drawing(run, study, lead, run_jobs):
+    chosen = launched(lead, run_jobs, target="diagnosis", classes=["autism", "none"])
+    for drawing in study.drawings.filter(variables__diagnosis="autism"):
+        assert "autism" in Run.objects.get(pk=run.pk).summary["classes"]
+        erase_drawing(Access(study, None), drawing)
+    assert "autism" not in str(list(Run.objects.values()))
+    assert lead.get(f"{PAGES}models/{chosen.pk}/").status_code == 200
+    assert {row["actual"] for row in lead.get(f"{API}runs/{chosen.pk}/predictions/").json()["results"]} == {"none"}
+
+
 def test_a_declared_nesting_is_kept_whole(study, lead, add_drawing, run_jobs):
     study.variables.create(key="village", label="Village", type="category")
     study.nesting = ["village"]
