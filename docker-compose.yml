@@ -38,6 +38,8 @@ services:
   database:
     image: postgres:17
     restart: unless-stopped
+    # By default it logs a failed statement and its row, which can hold names.
+    command: [postgres, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
     environment:
       POSTGRES_USER: limner
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?make one with openssl rand -hex 32}
