@@ -15,10 +15,12 @@ import pytest
 
 
 def program(name, *other_places):
-    """Skips the test when the program is not installed, except in CI, where that is a failure."""
-    if found := shutil.which(name) or next(iter(other_places), None):
-        return str(found)
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return str(shutil.which(name) or next(iter(other_places), None) or not_installed(name))
+
+
+def not_installed(name):
+    """Skips the test, except in CI, where that is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 def free_port():

@@ -1,7 +1,9 @@
 """The Compose file, run as plain processes, and the package, installed outside the checkout."""
 
+import functools
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -14,7 +16,7 @@ import pytest
 from tests import server as servers
 from tests.operations.study import fill, launch, points
 from tests.server import Server, until
-from tests.services import Redis, free_port, new_postgresql_database, program
+from tests.services import Redis, free_port, new_postgresql_database, not_installed
 
 SOURCE = Path(__file__).parents[2]
 VARIABLES = {
@@ -24,8 +26,18 @@ VARIABLES = {
 }
 
 
+@functools.cache
+def compose():
+    """Docker's plugin or the program on its own, whichever is a version that knows today's file format."""
+    for command in ([shutil.which("docker"), "compose"], [shutil.which("docker-compose")]):
+        version = command[0] and subprocess.run([*command, "version", "--short"], capture_output=True, text=True).stdout
+        if version and re.match(r"v?(?!1\.)\d", version):
+            return command
+    return not_installed("Docker Compose 2 or later")
+
+
 def compose_config(variables):
-    command = [program("docker-compose"), "--env-file", os.devnull, "config", "--format", "json"]
+    command = [*compose(), "--env-file", os.devnull, "config", "--format", "json"]
     return subprocess.run(command, cwd=SOURCE, env={"PATH": os.defpath, **variables}, capture_output=True, text=True)
 
 
