@@ -174,7 +174,13 @@ def main() -> None:
         context.add_init_script(WATCH)
         page = context.new_page()
         sign_in(page, server, "annotator")
-        first_visit(browser, {"viewport": WINDOW, "base_url": server.url, "storage_state": context.storage_state()})
+        profile = {"viewport": WINDOW, "base_url": server.url, "storage_state": context.storage_state()}
+        measuring = f"studies/{STUDY}/jobs/{lead('GET', f'studies/{STUDY}/jobs/')['results'][0]['id']}/"
+        print(f"Straight after the import, with its measuring {lead('GET', measuring)['status']}:")
+        first_visit(browser, profile)
+        lead.finished(measuring)
+        print("With no job running:")
+        first_visit(browser, profile)
         submit_to_next(page, drawings[-SUBMITS:])
         saving(page, annotator, drawings[-1])
         (scan,) = write_a4(Path(scratch), 1)

@@ -119,6 +119,7 @@ def fill_large() -> None:
     from studies.models import Study
 
     fill("large", 100_000, 0, 50_000)
+    Study.objects.update(nesting=["school"])
     study = Study.objects.get()
     study.variables.create(key="school", label="School", type="category")
     for group in range(40):
