@@ -8,6 +8,7 @@ from limner.pixels.specks import without_specks
 
 FORM_SIDE = 512
 SYMMETRY_BLUR = FORM_SIDE / 64
+SYMMETRY_REDUCTION = 4
 EDGE_SLOPE = 8
 """Grey levels per pixel."""
 DIRECTIONS = 12
@@ -15,26 +16,24 @@ DIRECTIONS = 12
 
 def form(picture: Image.Image, density: NDArray[np.float64]) -> dict[str, float]:
     """`picture` is the reduced drawing, and `density` the share of each of its pixels that is marked."""
-    from scipy import ndimage
-
     marked = without_specks(density >= 0.1)
     if not marked.any():  # A drawing of dots alone.
         marked = density > 0
     rows, columns = (np.flatnonzero(marked.any(axis=axis)) for axis in (1, 0))
     marks = density * marked
     box = marks[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    blurred = ndimage.gaussian_filter(box, SYMMETRY_BLUR, mode="constant")
-    down, across = _slopes(np.asarray(picture.convert("L"), float))
-    edges = np.hypot(down, across) >= EDGE_SLOPE
+    down, across = _slopes(np.asarray(picture.convert("L")))
+    edges = down**2 + across**2 >= EDGE_SLOPE**2
+    outline = np.sqrt(sum(slope**2 for slope in _slopes(np.pad(box, 2)))).sum(dtype=float)
     return {
         "form_box": box.size / marks.size,
         "form_hull": _hull_area(marked, rows) / marks.size,
-        "form_symmetry": float(np.minimum(blurred, blurred[:, ::-1]).sum() / blurred.sum()),
+        "form_symmetry": _symmetry(box),
         "form_edge_density": float(edges.mean()),
         "form_orientation_entropy": _orientation_entropy(down[edges], across[edges]),
-        "form_colourfulness": _colourfulness(np.asarray(picture, float)[marked]),
+        "form_colourfulness": _colourfulness(np.asarray(picture).reshape(-1, 3).compress(marked.ravel(), axis=0)),
         # A stroke has two sides, so its width is twice its area over the length of its outline.
-        "form_stroke_width": float(2 * box.sum() / np.hypot(*_slopes(np.pad(box, 2))).sum()) / FORM_SIDE,
+        "form_stroke_width": float(2 * box.sum() / outline) / FORM_SIDE,
     }
 
 
@@ -44,10 +43,21 @@ def entropy_of(counts: NDArray[np.int64]) -> float:
     return float(shares @ np.log2(1 / shares))
 
 
-def _slopes(levels: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _symmetry(box: NDArray[np.float64]) -> float:
     from scipy import ndimage
 
-    return ndimage.sobel(levels, axis=0) / 8, ndimage.sobel(levels, axis=1) / 8
+    # So wide a blur leaves no detail that a reduced copy would lose, and the copy is far quicker to blur.
+    height, width = (-(-side // SYMMETRY_REDUCTION) for side in box.shape)
+    reduced = np.asarray(Image.fromarray(box.astype(np.float32)).resize((width, height), Image.Resampling.BILINEAR))
+    blurred = ndimage.gaussian_filter(reduced.astype(float), SYMMETRY_BLUR / SYMMETRY_REDUCTION, mode="constant")
+    return float(np.minimum(blurred, blurred[:, ::-1]).sum() / blurred.sum())
+
+
+def _slopes(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sobel's filter, down and across. Slices take a fraction of the time of SciPy's general filter."""
+    padded = np.pad(levels.astype(np.float32), 1, mode="edge")
+    down, across = padded[2:] - padded[:-2], padded[:, 2:] - padded[:, :-2]
+    return (down[:, :-2] + down[:, 2:] + 2 * down[:, 1:-1]) / 8, (across[:-2] + across[2:] + 2 * across[1:-1]) / 8
 
 
 def _hull_area(marked: NDArray[np.bool_], rows: NDArray[np.intp]) -> float:
@@ -64,8 +74,8 @@ def _orientation_entropy(down: NDArray[np.float64], across: NDArray[np.float64])
     return entropy_of(np.bincount(directions))
 
 
-def _colourfulness(pixels: NDArray[np.float64]) -> float:
+def _colourfulness(pixels: NDArray[np.uint8]) -> float:
     """Hasler and Süsstrunk's measure."""
-    red, green, blue = pixels.T
+    red, green, blue = pixels.T.astype(float, order="C")
     opponents = np.array([red - green, (red + green) / 2 - blue])
     return float(np.hypot(*opponents.std(axis=1)) + 0.3 * np.hypot(*opponents.mean(axis=1)))
