@@ -54,6 +54,8 @@ def restore(path: Path, *, replace: bool, despite_faults: bool) -> tuple[int, li
             raise InputError("\n".join([*faults, "Nothing was restored. Add --despite-faults to restore the rest."]))
         names = {original_name(drawing) for drawing in Drawing.objects.using(COPY).iterator()}
         for name in tqdm(sorted(names), unit=" drawings", disable=None, leave=False):
+            if faults and default_storage.exists(name):
+                continue  # The copy that is here may be the only whole one.
             try:
                 with archive.open(FILES + name) as file:
                     default_storage.save(name, File(file))

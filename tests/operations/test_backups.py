@@ -91,6 +91,10 @@ def test_a_damaged_backup_is_found_out_and_restores_nothing(laptop, tmp_path):
     assert "is damaged" in server.attempt("restore", cut).stderr
     assert "and 0 drawings" in server.limner("verify")
 
+    server.limner("restore", laptop[3])
+    assert "Restored" in server.attempt("restore", damaged, "--replace", "--despite-faults").stdout
+    assert "and 9 drawings" in server.limner("verify")
+
 
 def test_a_backup_taken_while_people_work_is_whole(tmp_path):
     acknowledged, stop = [], threading.Event()
