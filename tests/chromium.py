@@ -6,13 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+from limner.figures.files import BROWSERS
 from tests.server import PASSWORD
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
 def launch(playwright):
-    names = (os.environ.get("LIMNER_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    names = (os.environ.get("LIMNER_BROWSER", ""), *BROWSERS)
     path = next(filter(None, map(shutil.which, names)), None)
     if not path and not Path(playwright.chromium.executable_path).exists():
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)

@@ -13,6 +13,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from analysis.api.runs import FORMAT
 from analysis.comparing import nesting, outcomes
 from analysis.comparing import serializers as shapes
 from analysis.comparing.answers import TABLE_HEADER, answer, table_rows
@@ -21,7 +22,7 @@ from analysis.comparing.frame import variable_choices
 from analysis.comparing.question import Question
 from analysis.comparing.sample_table import sample_table
 from analysis.comparing.side_by_side import group_image, side_by_side
-from limner.figures.tables import zipped_tables
+from limner.figures.files import zipped_figures
 from limner.recipes import RECIPES
 from limner.tables import csv_chunks
 from studies.access import READERS
@@ -64,9 +65,14 @@ class ComparingView(StudyView):
             return Response(shapes.MeasuringSerializer(job).data, status=202)
         return respond(in_child(work, self.access, self.question))
 
-    def figure_tables(self, work: Callable[..., Any]) -> HttpResponseBase:
-        name = f"{'synthetic-' * self.access.study.synthetic}figures.zip"
-        return self.once_measured(work, lambda found: download([zipped_tables(found.figures)], name, "application/zip"))
+    def figure_files(self, work: Callable[..., Any]) -> HttpResponseBase:
+        synthetic, wanted = self.access.study.synthetic, self.request.query_params.get("format", "csv")
+
+        def respond(found: Any) -> HttpResponseBase:
+            content = in_child(zipped_figures, found.figures, wanted, synthetic)
+            return download([content], f"{'synthetic-' * synthetic}figures.zip", "application/zip")
+
+        return self.once_measured(work, respond)
 
 
 def csv_file(name: str, header: Any, rows: Any) -> HttpResponseBase:
@@ -116,17 +122,17 @@ class ComparisonTable(ComparingView):
 
 
 class ComparisonFigures(ComparingView):
-    @extend_schema(parameters=QUESTION, responses={**ZIP, **WAIT})
+    @extend_schema(parameters=[FORMAT, *QUESTION], responses={**ZIP, **WAIT})
     def get(self, request: Request, slug: str) -> HttpResponseBase:
-        """Each figure's numbers as a CSV."""
-        return self.figure_tables(answer)
+        """Each figure as a picture, or its numbers as a CSV."""
+        return self.figure_files(answer)
 
 
 class GroupFigures(ComparingView):
-    @extend_schema(parameters=GROUPING, responses={**ZIP, **WAIT})
+    @extend_schema(parameters=[FORMAT, *GROUPING], responses={**ZIP, **WAIT})
     def get(self, request: Request, slug: str) -> HttpResponseBase:
-        """The numbers of the colour profiles and of each heat map, as CSVs."""
-        return self.figure_tables(side_by_side)
+        """The colour profiles and each heat map, as pictures or as CSVs."""
+        return self.figure_files(side_by_side)
 
 
 class Groups(ComparingView):

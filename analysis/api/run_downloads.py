@@ -8,9 +8,9 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from analysis.api.runs import CLUSTERS, VIEW_PARAMETERS, RunView
+from analysis.api.runs import CLUSTERS, FORMAT, VIEW_PARAMETERS, RunView
 from analysis.comparing.children import in_child
-from analysis.explorer.cards import chart_tables
+from analysis.explorer.cards import figure_files
 from analysis.explorer.takeaway import bundle, report
 from analysis.explorer.view import View
 from analysis.models import Run
@@ -19,7 +19,7 @@ from studies.access import Access
 from studies.api.base import download
 
 SMALL_DRAWINGS = 2000
-"""With more, writing a file in a server thread would hold up annotators' saves."""
+"""With more, or with pictures to draw, writing a file in a server thread would hold up annotators' saves."""
 
 
 def _written(write: Callable[[View], bytes], access: Access, run: Run, query: QueryDict) -> bytes:
@@ -28,7 +28,7 @@ def _written(write: Callable[[View], bytes], access: Access, run: Run, query: Qu
 
 class RunDownload(RunView):
     def send(self, write: Callable[[View], bytes], view: View, name: str, content_type: str) -> StreamingHttpResponse:
-        small = len(view.snapshot.inputs.ids) <= SMALL_DRAWINGS
+        small = len(view.snapshot.inputs.ids) <= SMALL_DRAWINGS and view.query.get("format", "csv") == "csv"
         content = write(view) if small else in_child(_written, write, view.access, view.run, view.query)
         self.access.log("export", f"{name} of run {self.kwargs['pk']}")
         return download([content], "synthetic-" * self.access.study.synthetic + name, content_type)
@@ -42,10 +42,10 @@ class RunPoints(RunDownload):
 
 
 class RunFigures(RunDownload):
-    @extend_schema(parameters=VIEW_PARAMETERS, responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[FORMAT, *VIEW_PARAMETERS], responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str, pk: int) -> StreamingHttpResponse:
-        """Each chart's numbers as a CSV. The map's are in `points.csv`."""
-        return self.send(chart_tables, self.view(), "figures.zip", "application/zip")
+        """Each figure as a picture, or its numbers as a CSV. The map's numbers are in `points.csv`."""
+        return self.send(figure_files, self.view(), "figures.zip", "application/zip")
 
 
 class RunReport(RunDownload):

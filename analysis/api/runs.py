@@ -16,6 +16,7 @@ from analysis.preview import preview
 from limner.blocks import BLOCKS
 from limner.clustering.settings import LONGEST_NAME
 from limner.complexity import SUBSETS
+from limner.figures.files import FORMATS
 from limner.recipes import RECIPES
 from studies.access import READERS
 from studies.api.base import StudyView
@@ -23,6 +24,7 @@ from studies.jobs import queue
 from studies.models import Job
 
 VIEW_PARAMETERS = [OpenApiParameter(name, description=meaning) for name, meaning in PARAMETERS.items()]
+FORMAT = OpenApiParameter("format", enum=FORMATS, default="csv", description="Pictures need the `pictures` extra.")
 CLUSTERS = OpenApiParameter("clusters", int, description=PARAMETERS["clusters"])
 
 

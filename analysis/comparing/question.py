@@ -46,7 +46,7 @@ class Question:
     def parse(cls, query: QueryDict) -> "Question":
         if (recipe := query.get("recipe") or DEFAULT_RECIPE) not in RECIPES:
             raise InputError(f"The recipe must be {' or '.join(RECIPES)}.", "recipe")
-        run, conditions = _whole_number(query, "run"), conditions_in(query, ignore=PARAMETERS)
+        run, conditions = _whole_number(query, "run"), conditions_in(query, ignore=(*PARAMETERS, "format"))
         return cls(
             outcome=query.get("outcome") or ("cluster" if run else ""),
             by=query.get("by", ""),

@@ -7,14 +7,15 @@ import numpy as np
 
 from analysis.explorer.composition import composed_by, composition, composition_figure, telling_variables
 from analysis.explorer.gallery import tiles
+from analysis.explorer.map import map_of
 from analysis.explorer.view import View
 from analysis.mean_images import MeanImage, mean_image
 from drawings.models import Drawing
 from limner import figures
 from limner.blocks import BLOCKS, column_label
 from limner.clustering import Clustering
+from limner.figures.files import zipped_figures
 from limner.figures.profiles import CRAYONS
-from limner.figures.tables import zipped_tables
 from limner.report import choice_text, cluster_traits, verdict_text
 
 TYPICAL = 5
@@ -47,8 +48,11 @@ def clusters_of(view: View) -> dict[str, Any]:
     }
 
 
-def chart_tables(view: View) -> bytes:
-    return zipped_tables(clusters_of(view)["figures"])
+def figure_files(view: View) -> bytes:
+    figures, wanted = clusters_of(view)["figures"], view.query.get("format", "csv")
+    if wanted != "csv":  # The map's numbers are the table of points.
+        figures = {"map": map_of(view)["figure"], **figures}
+    return zipped_figures(figures, wanted, view.access.study.synthetic)
 
 
 def _cards(view: View, in_view: Clustering, shown: Clustering) -> list[dict[str, Any]]:

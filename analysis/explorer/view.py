@@ -44,7 +44,7 @@ class View:
         self.snapshot = Snapshot.of(run)
         self.result = self.snapshot.result
         self.variables = {v.key: v.label for v in variables_for(access) if v.key in self.snapshot.inputs.variables}
-        self.conditions = conditions_in(query, ignore=(*PARAMETERS, "page", "page_size"))
+        self.conditions = conditions_in(query, ignore=(*PARAMETERS, "page", "page_size", "format"))
         self.passing = {key: self.passes(key, tokens) for key, tokens in self.conditions.items()}
         self.clusters = self._number("clusters", self.result.offered, self.result.clusters)
         self.labels = self.result.partitions[self.clusters]
