@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import re
 import secrets
 import shutil
 import subprocess
@@ -31,7 +30,7 @@ def compose():
     """Docker's plugin or the program on its own, whichever is a version that knows today's file format."""
     for command in ([shutil.which("docker"), "compose"], [shutil.which("docker-compose")]):
         version = command[0] and subprocess.run([*command, "version", "--short"], capture_output=True, text=True).stdout
-        if version and re.match(r"v?(?!1\.)\d", version):
+        if version and not version.startswith("1."):
             return command
     return not_installed("Docker Compose 2 or later")
 
