@@ -1,6 +1,8 @@
 /** The line that says what an import is doing, or why it failed. */
 import { element, find } from "../dom.js";
 
+let latest = 0;
+
 /**
  * Resolves to the work's result, or to null after showing its error.
  * @template T
@@ -10,14 +12,17 @@ import { element, find } from "../dom.js";
  */
 export async function whileShowing(doing, work) {
   const status = find("#status");
+  const turn = ++latest;
+  // A slow preview must not wipe out what the import that followed it has said.
+  const show = (/** @type {Node[]} */ ...nodes) => turn === latest && status.replaceChildren(...nodes);
   const progress = [element("p", { class: "muted" }, doing), element("progress", { "aria-label": doing })];
-  if (doing) status.replaceChildren(...progress);
+  if (doing) show(...progress);
   try {
     const result = await work();
-    status.replaceChildren();
+    show();
     return result;
   } catch (error) {
-    status.replaceChildren(element("p", { class: "notice error" }, /** @type {Error} */ (error).message));
+    show(element("p", { class: "notice error" }, /** @type {Error} */ (error).message));
     return null;
   }
 }
