@@ -13,11 +13,13 @@ from tests.operations.tasks import FILE_NAME
 from tests.server import Server, until
 from tests.services import Redis
 
+SOURCE = str(Path(__file__).parents[2])
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    settings = {"LIMNER_JOBS": "1", "LIMNER_LOST_JOB_SECONDS": "3", "LIMNER_JOB_SECONDS": "12", "LIMNER_FULL_LOGS": "0"}
-    settings["PYTHONPATH"] = str(Path(__file__).parents[2])
+    settings = {"LIMNER_JOBS": "1", "LIMNER_LOST_JOB_SECONDS": "5", "LIMNER_FULL_LOGS": "0"}
+    settings["PYTHONPATH"] = SOURCE
     with Redis() as redis, Server(tmp_path_factory.mktemp("site"), REDIS_URL=redis.url, **settings) as server:
         workers = [server.start_worker(), server.start_worker()]
         try:
@@ -112,10 +114,16 @@ def test_cancelling_stops_the_work_and_a_retry_starts_it_again(site, tmp_path):
     assert site.lead.finished(job)["status"] == "done"
 
 
-def test_no_job_runs_or_crashes_for_ever(site, tmp_path):
-    endless, crashing = enqueue(site, "note_and_wait", folder=str(tmp_path)), enqueue(site, "crash")
-    assert "3 times" in site.lead.finished(crashing)["error"]
-    assert "limit of 12 s" in site.lead.finished(endless)["error"]
+def test_no_job_crashes_for_ever(site):
+    assert "3 times" in site.lead.finished(enqueue(site, "crash"))["error"]
+
+
+def test_no_job_runs_for_ever(tmp_path):
+    with Server(tmp_path, LIMNER_JOB_SECONDS="3", PYTHONPATH=SOURCE) as server:
+        (lead,) = server.add_users("lead")
+        fill(lead, 1)
+        endless = enqueue(SimpleNamespace(server=server), "note_and_wait", folder=str(tmp_path))
+        assert "limit of 3 s" in lead.finished(endless)["error"]
 
 
 def test_a_fault_is_logged_without_the_data_that_caused_it(site):
