@@ -115,7 +115,6 @@ def installed_files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.packaging
 def test_the_installed_package_serves_the_demo(repository, tmp_path, monkeypatch):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, repository], check=True)
