@@ -1,6 +1,6 @@
 /** The part of a drawing's page that shows what was measured. */
 import { api } from "./api.js";
-import { element, find, pageData } from "./dom.js";
+import { element, find, pageData, shape } from "./dom.js";
 
 /**
  * @typedef {Record<string, number | null>} Values
@@ -14,16 +14,6 @@ import { element, find, pageData } from "./dom.js";
 const setup = pageData("measured-setup");
 const recipe = find("[data-recipe]", HTMLSelectElement);
 const region = find("[data-region]", HTMLSelectElement);
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
-function shape(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  return made;
-}
 
 /**
  * @param {string} selector

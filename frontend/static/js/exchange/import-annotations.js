@@ -1,6 +1,6 @@
 /** Previews an import of annotations after every change of the choices, and then carries it out. */
 import { api } from "../api.js";
-import { counted, element, find, pageData } from "../dom.js";
+import { counted, element, find, pageData, shape } from "../dom.js";
 import { bundle } from "./bundle.js";
 import { whileShowing } from "./status.js";
 
@@ -100,16 +100,6 @@ function labelRow({ label, kind, count, item, new: isNew }) {
     element("td", { class: "number" }, count.toLocaleString("en-GB")),
     element("td", {}, menu),
   );
-}
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
-function shape(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  return made;
 }
 
 /** @param {Sample} shown */
