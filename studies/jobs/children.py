@@ -91,7 +91,7 @@ class _Child:
             self._pipe.send((function, args))
             while not self._pipe.poll(WATCH_SECONDS):
                 if time.monotonic() > deadline:
-                    raise TooSlowError
+                    raise TooSlowError(f"Stopped at the limit of {seconds:g} s.")
                 if watch:
                     watch()
             value, error = self._pipe.recv()

@@ -9,6 +9,7 @@ from rest_framework.test import APIClient
 from drawings.intake import import_file
 from drawings.models import Drawing
 from studies.jobs import queue, worker
+from studies.jobs.children import Children
 from studies.membership import create_study
 from studies.models import Job
 from tests.pictures import scan
@@ -80,3 +81,9 @@ def run_jobs(db, monkeypatch):
             worker.run(queue.claim_next())
 
     return run
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Do the work of every child process here, where the test's open transaction can be seen."""
+    monkeypatch.setattr(Children, "call", lambda _, function, *arguments, **__: function(*arguments))

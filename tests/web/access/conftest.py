@@ -2,8 +2,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
-from analysis.comparing.children import analysts
-from drawings.files import decoders
 from experiments import taking
 from experiments.models import Experiment
 from tests.world import MARKUP, furnish
@@ -44,9 +42,7 @@ def take_part(experiment, secret):
 
 
 @pytest.fixture
-def world(study, lead, second_annotator, run_jobs, monkeypatch):
-    for children in (analysts, decoders):
-        monkeypatch.setattr(children, "call", lambda function, *arguments, **_: function(*arguments))
+def world(study, lead, second_annotator, run_jobs, in_this_process):
     world = furnish(study.slug, caller(lead), caller(second_annotator), run_jobs)
     world.values["participant"] = take_part(world.experiment, "secret")
     return world
