@@ -7,14 +7,13 @@ number of marks from memory, with no database and no server. Memory is read from
 import csv
 import io
 import json
-import mmap
 import statistics
 import tempfile
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+from benchmarks.memory import megabytes
 from tests.pictures import scan
 from tests.server import Caller, Server
 
@@ -76,13 +75,6 @@ def baseline(lead: Caller, name: str) -> float:
         start = time.perf_counter()
         json.dumps(data)
     return time.perf_counter() - start
-
-
-def megabytes(pid: int) -> float:
-    """Resident memory of a process and its children together."""
-    children = [word for path in Path(f"/proc/{pid}/task").glob("*/children") for word in path.read_text().split()]
-    pages = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in (pid, *children))
-    return pages * mmap.PAGESIZE / 1e6
 
 
 def save(lead: Caller, address: str) -> float:
