@@ -1,31 +1,28 @@
 """Producing an export, for the API and the command alike."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from django.conf import settings
 from django.db.models import Sum, TextField
 from django.db.models.functions import Cast, Length
 
 from analysis.features import DESCRIPTIVE
 from analysis.measuring import request_measuring
-from exchange.children import in_child, own_child
 from exchange.formats import FORMATS, Format
 from exchange.formats.streams import PIECE
 from exchange.selection import Selection
+from exchange.steps import stepwise
 from exchange.tables.drawings import NotMeasuredError
 from limner.errors import InputError
+from studies.jobs.awaited import in_child
 from studies.models import Job
 
 # Up to these, an export takes a fraction of a second, and starting a process would take longer.
 SMALL_DRAWINGS, SMALL_ANNOTATIONS, SMALL_MARKS_BYTES = 5_000, 5_000, 4_000_000
 PATIENCE_SECONDS = 300
-
-_begun: tuple[Iterator[bytes], Selection]
-"""The export that this process is writing, when it is a child."""
 
 
 class StillMeasuringError(Exception):
@@ -89,16 +86,9 @@ def _log_line(chosen: Format, selection: Selection) -> str:
 
 def _pieces(chosen: Format, selection: Selection) -> Generator[bytes, None, None]:
     heavy = selection.images or chosen.extension == "xlsx" or not chosen.filtered
-    if not heavy and _is_small(selection):
-        chunks = chosen.write(replace(selection))  # A copy forgets the drawings of an earlier attempt.
-        while piece := _gathered(chunks):
-            yield piece
-        return
-    with own_child() as child:
-        child.call(_begin, chosen.name, replace(selection), seconds=settings.LIMNER_JOB_SECONDS)
-        while isinstance(answer := child.call(_advance, seconds=settings.LIMNER_JOB_SECONDS), bytes):
-            yield answer
-        selection.left_out.update(answer)
+    work = chosen.name, replace(selection, left_out=Counter())  # A copy forgets the drawings of an earlier attempt.
+    notes = yield from (stepwise(_written, *work) if heavy or not _is_small(selection) else _written(*work))
+    selection.left_out.update(notes)
 
 
 def _is_small(selection: Selection) -> bool:
@@ -109,21 +99,13 @@ def _is_small(selection: Selection) -> bool:
     return (size or 0) <= SMALL_MARKS_BYTES
 
 
-def _gathered(chunks: Iterator[bytes]) -> bytes:
+def _written(name: str, selection: Selection) -> Generator[bytes, None, dict[str, int]]:
+    """The file in pieces of a fair size, and then what was left out."""
     piece = bytearray()
-    for chunk in chunks:
+    for chunk in FORMATS[name].write(selection):
         piece += chunk
         if len(piece) >= PIECE:
-            break
-    return bytes(piece)
-
-
-def _begin(name: str, selection: Selection) -> None:
-    global _begun
-    _begun = FORMATS[name].write(selection), selection
-
-
-def _advance() -> bytes | dict[str, int]:
-    """The next piece, or at the end what was left out."""
-    chunks, selection = _begun
-    return _gathered(chunks) or dict(selection.left_out)
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
+    return selection.left_out

@@ -5,23 +5,26 @@ from typing import Any, cast
 
 import orjson
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotation.raters import MAX_NAME
 from drawings.api.uploads import on_disk
+from exchange.api.following import LINES, FollowedSerializer, answer
 from exchange.archive.restoring import restore
 from exchange.importing import Choices, import_annotations
+from exchange.steps import Steps
 from limner.errors import InputError
 from studies.api.base import StudyView
 from studies.api.studies import StudySerializer
 
 
-class AnnotationImportSerializer(serializers.Serializer):
+class AnnotationImportSerializer(FollowedSerializer):
     file = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
         min_length=1,
@@ -94,19 +97,22 @@ class AnnotationImport(StudyView):
     parser_classes = [MultiPartParser]
     serializer_class = AnnotationImportSerializer
 
-    @extend_schema(tags=["exchange"], responses=AnnotationImportReportSerializer)
-    def post(self, request: Request, slug: str) -> Response:
+    @extend_schema(tags=["exchange"], responses={200: AnnotationImportReportSerializer, **LINES})
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Import annotations of drawings that the study has. Importing the same files again adds nothing."""
         body = self.parsed()
+        return answer(self._steps(body), 200, progress=body["progress"])
+
+    def _steps(self, body: dict[str, Any]) -> Steps[dict[str, Any]]:
         choices = Choices(body["annotator"], body["task"], body["labels"], body["replace"])
         with ExitStack() as stack:
             files = {upload.name: stack.enter_context(on_disk(upload)) for upload in body["file"]}
             if len(files) < len(body["file"]):
                 raise InputError("Two of the files have one name. Send a ZIP of their folders instead.", "file")
-            return Response(import_annotations(self.access, files, choices, preview=body["preview"]))
+            return (yield from import_annotations(self.access, files, choices, preview=body["preview"]))
 
 
-class StudyArchiveSerializer(serializers.Serializer):
+class StudyArchiveSerializer(FollowedSerializer):
     file = serializers.FileField(help_text="An export in the format archive.zip.")
 
 
@@ -114,12 +120,15 @@ class StudyRestore(GenericAPIView):
     parser_classes = [MultiPartParser]
     serializer_class = StudyArchiveSerializer
 
-    @extend_schema(tags=["exchange"], responses={201: StudySerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @extend_schema(tags=["exchange"], responses={201: StudySerializer, **LINES})
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Restore an archive as a new study with this short name, which the caller leads."""
         serializer = self.get_serializer(data=request.data)
         serializer.is_valid(raise_exception=True)
         body: dict[str, Any] = serializer.validated_data
-        with on_disk(body["file"]) as path:
-            study = restore(path, slug, cast(User, request.user), limited=True)
-        return Response(StudySerializer(study, context=self.get_serializer_context()).data, status=201)
+        return answer(self._steps(body["file"], slug), 201, progress=body["progress"])
+
+    def _steps(self, upload: UploadedFile, slug: str) -> Steps[dict[str, Any]]:
+        with on_disk(upload) as path:
+            study = yield from restore(path, slug, cast(User, self.request.user), limited=True)
+        return StudySerializer(study, context=self.get_serializer_context()).data

@@ -26,8 +26,8 @@ from annotation.tree import in_tree_order
 from drawings.files import original_name
 from exchange.archive import contents
 from exchange.archive.checks import Restored, require
-from exchange.children import in_child
 from exchange.packed import Packed, open_zip
+from exchange.steps import Progress, Steps, stepwise
 from limner.errors import InputError
 from limner.images import inspect_image
 from studies.access import Access
@@ -43,7 +43,7 @@ MALFORMED = (
 )
 
 
-def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Study:
+def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Steps[Study]:
     """All of it or nothing. Until it is whole, the study has no members and goes by another name."""
     try:
         Study(slug=slug, name=slug).full_clean()
@@ -55,7 +55,9 @@ def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Study
         _discard(abandoned)
     study = Study.objects.create(slug=f"restoring-{secrets.token_hex(8)}", name=UNFINISHED)
     try:
-        facts = in_child(_fill, study, path, limited)
+        yield Progress(0, "Opening the archive")
+        facts = yield from stepwise(_fill, study, path, limited)
+        yield Progress(1, "Finishing")
         with transaction.atomic():
             for name, value in {**facts, "slug": slug}.items():
                 setattr(study, name, value)
@@ -70,7 +72,7 @@ def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Study
     return study
 
 
-def _fill(study: Study, path: Path, limited: bool) -> dict[str, Any]:
+def _fill(study: Study, path: Path, limited: bool) -> Steps[dict[str, Any]]:
     """Store the rows and the originals, and return the study's own fields."""
     with open_zip(path, limited=limited) as packed:
         manifest, restored, doing = _manifest(packed), Restored(study), "the study"
@@ -81,15 +83,19 @@ def _fill(study: Study, path: Path, limited: bool) -> dict[str, Any]:
             models = contents.archived_models()
             if unknown := manifest["rows"].keys() - {model._meta.label for model in models}:
                 raise _from_newer(min(unknown))
+            stored, total = 0, sum(manifest["rows"].values())
             for model, archived in models.items():
                 doing = f"a row of {model._meta.label}"
-                count = _store(model, archived, _lines(packed, model._meta.label), restored)
-                require(count == manifest["rows"].get(model._meta.label, 0), "rows are missing")
+                for count in _store(model, archived, _lines(packed, model._meta.label), restored):
+                    stored += count
+                    require(stored <= total, "it has rows too many")
+                    yield _alive(study, stored / total / 2, f"Restored {stored:,} of {total:,} records")
+                require(len(restored.ids[model]) == manifest["rows"].get(model._meta.label, 0), "rows are missing")
             items = list(study.items.all())
             doing = "the codebook"
             require(len(in_tree_order(items)) == len(items), "an item lies under itself")
             doing = "an original"
-            _store_originals(study, packed, set(manifest["missing_originals"]))
+            yield from _store_originals(study, packed, set(manifest["missing_originals"]))
         except InputError:
             raise
         except MALFORMED as error:
@@ -119,8 +125,11 @@ def _lines(packed: Packed, label: str) -> Iterator[dict[str, Any]]:
             yield from map(orjson.loads, file)
 
 
-def _store(model: Any, archived: contents.Archived, lines: Iterator[dict[str, Any]], restored: Restored) -> int:
-    columns, ids, count = contents.archived_fields(model), restored.ids[model], 0
+def _store(
+    model: Any, archived: contents.Archived, lines: Iterator[dict[str, Any]], restored: Restored
+) -> Iterator[int]:
+    """Gives the size of each batch once it is stored."""
+    columns, ids = contents.archived_fields(model), restored.ids[model]
     owner = {column.name: restored.study for column in model._meta.concrete_fields if column.related_model is Study}
     own_kind = [column.attname for column in columns if column.related_model is model]
     later = []
@@ -141,10 +150,9 @@ def _store(model: Any, archived: contents.Archived, lines: Iterator[dict[str, An
                 require(old not in ids, "an id is used twice")
                 row.save_base(raw=True, force_insert=True)  # raw, so that dates stay as they were
                 ids[old] = row.pk
-        count += len(rows)
+        yield len(rows)
     for old, name, target in later:
         model._base_manager.filter(pk=ids[old]).update(**{name: ids[target]})
-    return count
 
 
 def _values(columns: list[Field], line: dict[str, Any]) -> dict[str, Any]:
@@ -170,9 +178,11 @@ def _value(column: Field, value: Any) -> Any:
     return value if value == "" and column.empty_strings_allowed else column.clean(value, None)
 
 
-def _store_originals(study: Study, packed: Packed, missing: set[str]) -> None:
+def _store_originals(study: Study, packed: Packed, missing: set[str]) -> Steps[None]:
     max_pixels = settings.LIMNER_MAX_MEGAPIXELS * 10**6
-    for drawing in list(study.drawings.only("study", "code", "sha256", "format", "width", "height")):
+    drawings = list(study.drawings.only("study", "code", "sha256", "format", "width", "height"))
+    for done, drawing in enumerate(drawings):
+        yield _alive(study, (1 + done / len(drawings)) / 2, f"Restored {done:,} of {len(drawings):,} images")
         if drawing.sha256 in missing:
             continue
         name = f"originals/{drawing.sha256}.{drawing.format.lower()}"
@@ -184,6 +194,14 @@ def _store_originals(study: Study, packed: Packed, missing: set[str]) -> None:
             stated = drawing.format, drawing.width, drawing.height
             require((found.format, found.width, found.height) == stated, f"{drawing.code} is not the size stated")
             default_storage.save(original_name(drawing), File(file))
+
+
+def _alive(study: Study, done: float, message: str) -> Progress:
+    """Keeps a long restore from being taken for an abandoned one. The true date comes from the archive."""
+    if timezone.now() - study.created > timedelta(seconds=settings.LIMNER_JOB_SECONDS / 2):
+        study.created = timezone.now()
+        study.save(update_fields=["created"])
+    return Progress(done, message)
 
 
 def _unfinished() -> QuerySet[Study]:

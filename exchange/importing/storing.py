@@ -5,11 +5,12 @@ from annotation.saving import rater_named, save_annotation
 from annotation.tasks import changing_items, new_task, set_items
 from exchange.importing.labels import make_items
 from exchange.importing.plan import Plan
+from exchange.steps import Progress, Steps
 from studies.access import Access
 from studies.models import Study
 
 
-def carry_out(access: Access, plan: Plan) -> None:
+def carry_out(access: Access, plan: Plan) -> Steps[None]:
     """Each annotation is a transaction of its own, so that people's saves get their turn."""
     if not (steps := plan.changes):
         return
@@ -18,13 +19,14 @@ def carry_out(access: Access, plan: Plan) -> None:
         make_items(study, plan.labels)
         tasks = _ready_tasks(study, plan)
         raters = {name: rater_named(study, name) for name in sorted({step.annotator for step in steps})}
-        access.log("import", f"{len(steps):,} annotations from {', '.join(sorted(plan.reading.formats))}")
-    for step in steps:
+        access.log("import", f"Began on {len(steps):,} annotations from {', '.join(sorted(plan.reading.formats))}")
+    for number, step in enumerate(steps, 1):
         task, rater, adjudication = tasks[step.task], raters[step.annotator], step.record.adjudication
         earlier = task.annotations.filter(drawing=step.drawing, is_adjudication=adjudication)
         revision = (earlier if adjudication else earlier.filter(rater=rater)).values_list("revision", flat=True).first()
         body = {"revision": revision or 0, "status": "submitted", **step.body}
         save_annotation(task, step.drawing, rater, body, adjudication=adjudication)
+        yield Progress(number / len(steps), f"Saved {number:,} of {len(steps):,} annotations")
 
 
 def _ready_tasks(study: Study, plan: Plan) -> dict[str, Task]:

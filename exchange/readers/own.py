@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
+from drawings.models import new_code
 from exchange.readers.records import Label, Reading, Record, Shape, number, text
 from limner.errors import InputError
 from limner.tables import Table, read_table
@@ -61,6 +62,7 @@ def read_rows(data: bytes, reading: Reading) -> None:
         reading.items.setdefault(code, {"name": name})
     keys = zip(drawings, _texts(table, "task"), _texts(table, "annotator"), _flags(table, "adjudication"), strict=True)
     codes, counted = _texts(table, "code"), _flags(table, "counted")
+    _refuse_if_cut_off(table, codes)
     sizes = list(zip(_numbers(table, "image_width"), _numbers(table, "image_height"), strict=True))
     records: dict[tuple[str, str, str, bool], Record] = {}
     entries: Iterator[Any] = _marks(table, items) if has_marks else _answers(table, items)
@@ -77,6 +79,12 @@ def read_rows(data: bytes, reading: Reading) -> None:
             if record.answers.setdefault(entry[0], entry[1]) != entry[1]:
                 raise table.error(row, "answer", "differs from this annotator’s earlier answer to the same question")
     reading.records += [record for record in records.values() if record.shapes or record.answers]
+
+
+def _refuse_if_cut_off(table: Table, codes: list[str]) -> None:
+    """An export's lines end with a neutral id, of fixed length. Any other last cell can pass for a whole one."""
+    if table.header[-2:] == ["excluded", "code"] and codes and 0 < len(codes[-1]) < len(new_code()):
+        raise table.error(len(table) - 1, "code", "is only part of an id, so the file seems cut off. Copy it again")
 
 
 def _marks(table: Table, items: list[str]) -> Iterator[Shape]:

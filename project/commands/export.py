@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from project.progress import progress_bar
 from project.startup import start_django
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def command(study: str, name: str, output: Path, filters: tuple[str, ...], optio
         sys.stdout.buffer.writelines(pieces)
     else:
         # Under another name until it is whole, so that an interrupted export cannot pass for a complete one.
+        output.parent.mkdir(parents=True, exist_ok=True)
         draft = output.with_name(f"{output.name}.part") if output.is_file() or not output.exists() else output
         try:
             with draft.open("wb") as file:
@@ -69,9 +71,7 @@ def command(study: str, name: str, output: Path, filters: tuple[str, ...], optio
 
 
 def _measure(job: "Job") -> "Job":
-    from tqdm import tqdm
-
     from studies.jobs.worker import see_through
 
-    with tqdm(total=100, desc="Measuring", bar_format="{l_bar}{bar}", disable=None, leave=False) as bar:
-        return see_through(job, lambda state: bar.update(round(100 * state.progress) - bar.n) and None)
+    with progress_bar() as show:
+        return see_through(job, lambda state: show(state.progress, "Measuring the drawings"))

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from project.progress import progress_bar
 from project.startup import start_django
 
 
@@ -33,6 +34,7 @@ def command(
         raise click.UsageError("Write --label as LABEL=CODE.")
     start_django()
     from exchange.importing import Choices, import_annotations
+    from exchange.steps import completed
     from studies.access import Access
     from studies.models import Study
 
@@ -47,7 +49,8 @@ def command(
             if files.setdefault(name, file.resolve()) != file.resolve():
                 raise click.ClickException(f"Two files are called “{name}”. Give the folder that holds them both.")
     choices = Choices(annotator, task, dict(pair.rsplit("=", 1) for pair in labels), replace)
-    report = import_annotations(Access(found, None), files, choices, preview=preview)
+    with progress_bar() as show:
+        report = completed(import_annotations(Access(found, None), files, choices, preview=preview), show)
     _print(report, preview)
     if not report["drawings"]:
         raise click.ClickException("No annotation could be imported.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from project.progress import progress_bar
 from project.startup import start_django
 
 
@@ -15,7 +16,9 @@ def command(study: str, archive: Path, lead: str | None) -> None:
     """Restore ARCHIVE, from `limner export STUDY archive.zip`, as the new study STUDY."""
     start_django()
     from exchange.archive.restoring import restore
+    from exchange.steps import completed
     from studies.accounts import user_named
 
-    restored = restore(archive.resolve(), study, user_named(lead) if lead else None, limited=False)
+    with progress_bar() as show:
+        restored = completed(restore(archive.resolve(), study, user_named(lead) if lead else None, limited=False), show)
     click.echo(f"Restored {restored.slug}. Drawings: {restored.drawings.count():,}. Runs: {restored.runs.count():,}.")

@@ -1,23 +1,12 @@
 import pytest
 
 from annotation.saving import rater_named, save_annotation
-from exchange import children
 from studies.membership import create_study
 
 
 @pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    """A child could not see the test's open transaction. The browser tests use real ones."""
-
-    class Here:
-        def __init__(self, count):
-            pass
-
-        def call(self, function, *arguments, **_):
-            return function(*arguments)
-
-    monkeypatch.setattr(children, "Children", Here)
-    monkeypatch.setattr(children, "_warm", [])
+def no_children(in_this_process):
+    """The browser tests use real ones."""
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 /** Previews an import of annotations after every change of the choices, and then carries it out. */
-import { api } from "../api.js";
 import { counted, element, find, pageData, shape } from "../dom.js";
 import { bundle } from "./bundle.js";
-import { whileShowing } from "./status.js";
+import { upload, whileShowing } from "./status.js";
 
 /**
  * @typedef {{label: string, kind: string, count: number, item: string | null, new: boolean}} Label
@@ -20,19 +19,22 @@ const labels = new Map();
 let files = [];
 let asked = 0;
 
-/** @param {boolean} preview */
-function send(preview) {
+/**
+ * @param {boolean} preview
+ * @param {import("./status.js").Watcher} watcher
+ */
+function send(preview, watcher) {
   const body = new FormData(form);
   for (const file of files) body.append("file", file);
   body.set("labels", JSON.stringify(Object.fromEntries(labels)));
   body.set("preview", String(preview));
-  return api("POST", form.dataset.api ?? "", body);
+  return upload(form.dataset.api ?? "", body, watcher);
 }
 
 async function preview() {
   const turn = ++asked;
   // Once the plan is shown, progress above it would move the button from under a click.
-  const report = await whileShowing(form.hidden ? "Reading the annotations" : "", () => send(true));
+  const report = await whileShowing(form.hidden ? "Reading the annotations" : "", (watcher) => send(true, watcher));
   if (!report || turn !== asked) return;
   const changes = report.new + report.replaced;
   find("#headline").textContent = changes ? `Ready to import ${amount(report)}` : "There is nothing new to import";
@@ -159,8 +161,10 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   asked++;
   form.inert = true;
-  const report = await whileShowing("Importing. If this is interrupted, import the files again to continue.", () =>
-    send(false),
+  const report = await whileShowing(
+    "Importing",
+    (watcher) => send(false, watcher),
+    "Cancelled. What was saved until then stays. Choose Import again to continue.",
   );
   form.inert = false;
   if (!report) return;

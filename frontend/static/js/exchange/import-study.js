@@ -1,7 +1,6 @@
 /** Uploads a study's archive, and opens the study that it became. */
-import { api } from "../api.js";
 import { find } from "../dom.js";
-import { whileShowing } from "./status.js";
+import { upload, whileShowing } from "./status.js";
 
 const form = find("#restore", HTMLFormElement);
 const [archive, slug] = ["#archive", "#slug"].map((selector) => find(selector, HTMLInputElement));
@@ -16,8 +15,10 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const [address, page] = [form.dataset.api, form.dataset.study].map((text) => text?.replace("SLUG", slug.value) ?? "");
   button.disabled = true;
-  const study = await whileShowing("Uploading and restoring. Keep this page open.", () =>
-    api("POST", address, new FormData(form)),
+  const study = await whileShowing(
+    "Restoring",
+    (watcher) => upload(address, new FormData(form), watcher),
+    "Cancelled. An unfinished restore leaves nothing behind.",
   );
   button.disabled = false;
   if (study) location.assign(page);
