@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,10 +12,10 @@ import numpy as np
 
 from limner.blocks import DEFAULT_BLOCKS, pixel_measure
 from limner.errors import InputError
-from limner.feature_table import FeatureTable
-from limner.images import count_pages, image_files, read_image
+from limner.feature_table import SCANNER, FeatureTable
+from limner.images import count_pages, image_files, inspect_image, read_image
 from limner.names import drawing_names
-from limner.pixels import measure
+from limner.pixels.sheet import Sheet
 from limner.recipes import DEFAULT_RECIPE, Recipe
 
 # Less work than this is over before other processes have started.
@@ -65,11 +66,12 @@ def extract_features(
     if not rows:
         raise InputError("None of the files could be read.")
     columns = {column: np.array([row[column] for row in rows.values()], float) for column in next(iter(rows.values()))}
-    return FeatureTable(list(rows), columns, recipe)
+    scanner = {name: ["" if np.isnan(value) else f"{value:.10g}" for value in columns.pop(name)] for name in SCANNER}
+    return FeatureTable(list(rows), columns, recipe, scanner)
 
 
 def _chosen(blocks: Iterable[str]) -> list[str]:
-    chosen = list(blocks)
+    chosen = [blocks] if isinstance(blocks, str) else list(blocks)
     if not chosen:
         raise InputError("Choose at least one block to measure.", "blocks")
     for name in chosen:
@@ -105,5 +107,14 @@ def _measure(page: _Page, *, recipe: Recipe, blocks: list[str]) -> Row | InputEr
         image = read_image(page.path, page=(page.number or 1) - 1)
     except InputError as error:
         return error
-    measured = measure(image, recipe=recipe, blocks=blocks)
-    return {column: value for values in measured.values() for column, value in values.items()}
+    sheet = Sheet(image, recipe=recipe)
+    row = {column: value for name in blocks for column, value in pixel_measure(name)(sheet).items()}
+    row |= {"width": image.width, "height": image.height, "dpi": None, **paper_tone(sheet)}
+    with suppress(InputError):  # It describes the first page, which may be unreadable when this one is not.
+        row["dpi"] = inspect_image(page.path).dpi
+    return row
+
+
+def paper_tone(sheet: Sheet) -> Row:
+    """How light the bare paper is, from 0 to 255."""
+    return {"paper_tone": None if sheet.paper_tone is None else sum(sheet.paper_tone) / 3}

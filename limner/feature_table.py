@@ -1,8 +1,9 @@
 """The feature table: one row per drawing, as `limner features` writes it and `limner cluster` reads it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 NAMED_FEATURES = tuple(name for block in BLOCKS.values() for name in (*block.columns, *block.extras))
 KNOWN_COLUMNS = ("drawing", "recipe", *NAMED_FEATURES)
+SCANNER = ("width", "height", "dpi", "paper_tone")
+"""These describe the scan and not the drawing, so they are no features. A classification checks what they give away."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ class FeatureTable:
         """Write the table so that `read` gives back exactly the same numbers."""
         from limner.tables import write_csv
 
-        columns = self._leading_columns() | {name: _cells(values) for name, values in self.columns.items()}
+        columns = self._with_text({name: _cells(values) for name, values in self.columns.items()})
         write_csv(Path(path), list(columns), zip(*columns.values(), strict=True))
 
     @classmethod
@@ -92,15 +95,21 @@ class FeatureTable:
         """The same columns as the CSV file has."""
         import pandas as pd
 
-        return pd.DataFrame({**self._leading_columns(), **self.columns})
+        frame = pd.DataFrame(self._with_text(self.columns))
+        for name in self.text.keys() & SCANNER:
+            with suppress(ValueError):
+                frame[name] = pd.to_numeric(frame[name])
+        return frame
 
     @classmethod
     def _from_columns(cls, features: dict[str, np.ndarray], text: dict[str, list[str]]) -> "FeatureTable":
         drawings, recipe = text.pop("drawing"), _single_recipe(text.pop("recipe", []))
         return cls(drawings, features, recipe, text)
 
-    def _leading_columns(self) -> dict[str, list]:
-        return {"drawing": self.drawings, **self.text, **({"recipe": [self.recipe] * len(self)} if self.recipe else {})}
+    def _with_text(self, features: dict[str, Any]) -> dict[str, Any]:
+        leading = {name: cells for name, cells in self.text.items() if name not in SCANNER}
+        recipe = {"recipe": [self.recipe] * len(self)} if self.recipe else {}
+        return {"drawing": self.drawings} | leading | recipe | features | self.text
 
 
 def is_feature(column: str) -> bool:

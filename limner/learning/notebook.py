@@ -8,9 +8,9 @@ import numpy as np
 
 from limner.blocks import BLOCKS
 from limner.errors import InputError
-from limner.feature_table import FeatureTable
+from limner.feature_table import SCANNER, FeatureTable
 from limner.learning import classification
-from limner.learning.classification import SCANNER, Classification
+from limner.learning.classification import Classification, Progress
 from limner.learning.inputs import blocks_in
 from limner.learning.settings import Settings
 from limner.learning.units import likely_levels, units_of
@@ -29,6 +29,7 @@ def classify(
     groups: Sequence[str] | None = None,
     classes: Sequence[str] | None = None,
     seed: int | None = None,
+    progress: Progress = lambda done, step: None,
 ) -> Classification:
     """Predict the column `target` of a feature table, and score that on held-out drawings.
 
@@ -48,7 +49,7 @@ def classify(
     settings = Settings.parse(body | {"blocks": chosen}, default_recipe=table.recipe)
     scanner = [np.array([_number(cell) for cell in known[name]]) for name in SCANNER if name in known]
     return classification.classify(
-        table, known[target], settings, units=units_of(known, levels, target), scanner=scanner
+        table, known[target], settings, units=units_of(known, levels, target), scanner=scanner, progress=progress
     )
 
 

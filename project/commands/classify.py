@@ -8,6 +8,7 @@ import click
 
 from limner.errors import InputError
 from project.commands.cluster import FILE
+from project.progress import progress_bar
 
 if TYPE_CHECKING:
     from limner.feature_table import FeatureTable
@@ -49,7 +50,8 @@ def command(features: Path, labels: Path, target: str, groups: list[str] | None,
     named = [] if groups is None or [name.lower() for name in groups] == ["none"] else groups
     table, (target, *named) = _labelled(FeatureTable.read(features), labels, [target, *named])
     options["blocks"] = options["blocks"] and [name.lower() for name in options["blocks"]]
-    result = classify(table, target=target, groups=None if groups is None else named, **options)
+    with progress_bar() as show:
+        result = classify(table, target=target, groups=None if groups is None else named, progress=show, **options)
     summary = result.summary()
     _write(result, table, target, output)
     click.echo(f"Held-out accuracy: {wording.with_interval(summary['accuracy'], summary['accuracy_interval'])}.")

@@ -12,6 +12,7 @@ import click
 from limner.blocks import DEFAULT_BLOCKS
 from limner.errors import InputError
 from limner.recipes import RECIPES
+from project.progress import progress_bar
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -49,8 +50,6 @@ def command(features: Path, blocks: str | None, settings_file: Path | None, outp
 
     Writes points.csv, left_out.csv, summary.json and report.html.
     """
-    from tqdm import tqdm
-
     from limner.clustering import RunSettings, cluster, outside_filter
     from limner.feature_table import FeatureTable
     from limner.report import write_results
@@ -60,13 +59,7 @@ def command(features: Path, blocks: str | None, settings_file: Path | None, outp
     if blocks is not None:
         body["blocks"] = _weights(blocks)
     RunSettings.parse(body)  # Refuse bad settings before reading a large table.
-    layout = "{percentage:3.0f}% {bar:30} {desc}"
-    with tqdm(total=1, desc="Reading the table", bar_format=layout, disable=None, leave=False) as bar:
-
-        def show(done: float, step: str) -> None:
-            bar.n = done
-            bar.set_description_str(step)
-
+    with progress_bar() as show:
         table = FeatureTable.read(features)
         settings = RunSettings.parse(body, default_recipe=table.recipe)
         result = cluster(table, settings, excluded=outside_filter(table, settings.filter), progress=show)

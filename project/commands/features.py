@@ -1,6 +1,5 @@
 """`limner features`: measure image files, with no server and no database."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -8,6 +7,7 @@ import click
 from limner.blocks import BLOCKS, DEFAULT_BLOCKS
 from limner.errors import InputError
 from limner.recipes import DEFAULT_RECIPE, RECIPES, Recipe
+from project.progress import progress_bar
 
 PIXEL_BLOCKS = ", ".join(name for name, block in BLOCKS.items() if block.measure)
 
@@ -35,8 +35,6 @@ def command(paths: tuple[Path, ...], recipe: Recipe, blocks: str, jobs: int | No
 
     PATHS are image files or folders of them. A file that cannot be read is named, and the rest are measured.
     """
-    from tqdm import tqdm
-
     from limner.extraction import extract_features
     from limner.images import is_image_name
 
@@ -44,19 +42,20 @@ def command(paths: tuple[Path, ...], recipe: Recipe, blocks: str, jobs: int | No
     if output.is_file() and output.stat().st_size and is_image_name(output.name):
         raise InputError(f"“{output}” exists and is not a table. Give -o the name of a CSV file.")
     output.parent.mkdir(parents=True, exist_ok=True)
-    failures = []
-    with tqdm(unit=" drawings", disable=None, leave=False) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        def report(failure: str) -> None:
-            failures.append(failure)
-            bar.write(failure, file=sys.stderr)
-
-        chosen = blocks.lower().replace(",", " ").split()
-        table = extract_features(paths, recipe=recipe, blocks=chosen, jobs=jobs, progress=advance, unreadable=report)
+    failures: list[str] = []
+    try:
+        with progress_bar() as show:
+            table = extract_features(
+                paths,
+                recipe=recipe,
+                blocks=blocks.lower().replace(",", " ").split(),
+                jobs=jobs,
+                progress=lambda done, total: show(done / total, f"Measuring {total:,} drawings"),
+                unreadable=failures.append,
+            )
+    finally:
+        for failure in failures:
+            click.echo(failure, err=True)
     table.write_csv(output)
     measured = f"{len(table):,} drawing{'s' * (len(table) != 1)}"
     left_out = f" {len(failures):,} could not be read." if failures else ""
