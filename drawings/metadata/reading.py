@@ -41,6 +41,11 @@ def read_metadata(source: Path | bytes, *, choices: Choices | None = None, max_r
     if not len(table):
         raise InputError("The table has a header but no rows.")
     warnings: list[str] = []
+    if table.guessed_encoding:
+        warnings.append(
+            f"The file does not say how its letters are stored, and was read as {table.guessed_encoding}. "
+            "If any look wrong, save it as “CSV UTF-8” or XLSX."
+        )
     roles = assign_roles(table, choices, warnings)
     headers = {role: header for header, role in roles.items()}
     standard = _standard_values(table, headers, choices, warnings)

@@ -23,6 +23,8 @@ _TOP = 50  # The header is among this many rows.
 _BATCH = 200  # Small enough for a batch's cells to stay in the processor's cache.
 _BLANK = " \t\r\n\u00a0\u3000-"
 _SUMMARIES = frozenset({"total", "totals", "total:", "grand total", "sum", "mean", "average", "median", "sd"})
+# ASCII can pass for the first two, and the few accents of a Western European table for any of the others.
+_LOOK_ALIKES = ("utf-7", "hz", "cp1250", "cp1257", "cp1258")
 
 Row = tuple[int, list[str]]  # The line number and the cells.
 
@@ -36,18 +38,26 @@ def read_table(source: Path | bytes, *, expect: Collection[str] = (), max_rows: 
     expected = set(map(fold, expect))
     if data.startswith(SIGNATURES):
         return _table(_best_sheet(data, expected), expected, max_rows, None)
-    # UTF-7 and HZ are left out because plain ASCII can pass for them.
-    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=("utf-7", "hz"))
-    if found["encoding"] is None:
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        exclude_encodings=_LOOK_ALIKES,
+    )["encoding"]
+    if encoding is None:
         raise InputError("This file is not a table. Save it as CSV, TSV, XLSX, XLS or ODS.")
 
     def lines() -> Iterator[str]:
-        return io.TextIOWrapper(io.BytesIO(data), found["encoding"], errors="replace", newline="")
+        return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
 
     top = [line[:100_000] for line in islice(filter(str.strip, lines()), _TOP)]
     separator = max(",\t;|", key=lambda candidate: _fit(top, candidate, expected))
     open_ended = not data[-200:].rstrip(b"\0 \t").endswith((b"\n", b"\r"))
-    return _table(_text_rows(lines(), separator), expected, max_rows, separator, open_ended)
+    table = _table(_text_rows(lines(), separator), expected, max_rows, separator, open_ended)
+    if not (data.isascii() or encoding.lower().startswith("utf")):
+        table.guessed_encoding = encoding
+    return table
 
 
 def _text_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:

@@ -42,6 +42,7 @@ class Table:
     def __init__(self, columns: dict[str, str], lines: Sequence[int], separator: str | None) -> None:
         """Made by `read_table`. A workbook has no separator."""
         self.header = list(columns)
+        self.guessed_encoding = ""
         self._columns = columns
         self._lines = lines
         self._separator = separator

@@ -222,3 +222,12 @@ def test_bad_choices_are_refused(given):
     with pytest.raises(InputError) as caught:
         read_metadata(table("sex", "F"), choices=Choices.from_json(given))
     assert caught.value.field == "choices"
+
+
+@pytest.mark.parametrize(
+    ("school", "encoding", "warned"),
+    [("Łódź", "cp1250", True), ("Łódź", "utf-8", False), ("Łódź", "utf-16", False), ("Bern", "cp1252", False)],
+)
+def test_a_guessed_encoding_is_not_silent(school, encoding, warned):
+    warnings = read_metadata(f"file,school\na,{school}\n".encode(encoding)).warnings
+    assert ["CSV UTF-8" in warning for warning in warnings] == [True] * warned

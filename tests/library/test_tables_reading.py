@@ -57,6 +57,22 @@ def test_every_way_of_saving_gives_the_same_table(way, expect):
     np.testing.assert_array_equal(table.numbers("score"), [1.5, -2, np.nan])
 
 
+WORDS = {
+    "cp1252": "Fenêtre forêt Genève École Hélène côté très sœur niño niña España João città più Zürich Tromsø",
+    "cp1251": "Москва девочка мальчик школа",
+    "cp932": "さくら カトリック 山田太郎",
+    "utf-16": "Fenêtre Łódź 東京",
+}
+
+
+@pytest.mark.parametrize("encoding", WORDS)
+def test_one_word_outside_ascii_is_read_rightly(encoding):
+    for word in WORDS[encoding].split():
+        for rows in "file,age,school\r\n001.jpg,9,", "drawing;sex;context\r\n1;f;", "file,remark\r\na.png,":
+            table = read_table(f"{rows}{word}\r\n".encode(encoding))
+            assert table.column(table.header[-1]) == [word]
+
+
 @pytest.mark.parametrize("name", ["class.xls", "class.ods"])
 def test_other_workbook_formats(name):
     table = read_table(Path(__file__).parent / "tables" / name)
