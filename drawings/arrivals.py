@@ -85,16 +85,20 @@ def _rematch(rows: list[WaitingRow], drawings: dict[int, Drawing]) -> None:
 
 def _rightful(claimants: list[WaitingRow], name: str) -> list[WaitingRow]:
     """Rows that spell one drawing's name in different ways all count, unless they are about different files."""
+    if len(claimants) == 1:
+        return claimants
     keys = {key for row in claimants for key in row.variables}
     fields = {field for row in claimants for field in row.fields}
     rows = [
-        Row(0, row.file, dict.fromkeys(fields) | row.fields | {"variables": dict.fromkeys(keys) | row.variables})
+        Row(row.pk, row.file, dict.fromkeys(fields) | row.fields | {"variables": dict.fromkeys(keys) | row.variables})
         for row in claimants
     ]
     try:
-        return claimants if len(rows) == 1 or match(rows, {0: name}, {}).matched else []
+        matches = match(rows, {0: name}, {})
     except InputError:
         return []
+    strangers = {row.line for row in matches.unmatched}
+    return [row for row in claimants if matches.matched and row.pk not in strangers]
 
 
 def _take_back(row: WaitingRow, drawing: Drawing) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from drawings.metadata import Matches, Row, match_rows
-from drawings.metadata.matching import EXTENSION
+from drawings.metadata.matching import EXTENSION, LEADING_ZEROS
 
 _PAGE = re.compile(r"(\.(?:pdf|tiff?))(?:[,\s]*(?:page|p\.?)\s*|#(?:page=)?)0*(\d+)$", re.IGNORECASE)
 _FIRST_PAGE = re.compile(r",? page 1$", re.IGNORECASE)
@@ -30,7 +30,7 @@ def paged(name: str, page: int | None = None) -> str:
 
 def name_key(name: str, page: int | None = None) -> str:
     """The same for all names that could match each other."""
-    stem = EXTENSION.sub("", re.split(r"[/\\]", paged(name, page))[-1].strip())
+    stem = LEADING_ZEROS.sub("", EXTENSION.sub("", re.split(r"[/\\]", paged(name, page))[-1].strip()))
     return _FIRST_PAGE.sub("", as_text(as_text(stem).casefold())).replace(", page ", " page ")[:_KEY_LENGTH]
 
 

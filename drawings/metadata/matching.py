@@ -13,6 +13,8 @@ Id = TypeVar("Id", bound=Hashable)
 Parts = tuple[str, ...]
 
 EXTENSION = re.compile(r"\.(?:jpe?g|jfif|mpo|png|tiff?|webp|bmp|gif|pdf|hei[cf])(?=(?:,? page \d+)?$)", re.IGNORECASE)
+LEADING_ZEROS = re.compile(r"(?<![^/\\])0+(?=\d+(?:,? page \d+)?$)")
+"""Those that a spreadsheet drops from a name with no extension, by taking it for a number."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,17 @@ def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
     """
     indexes = [_Index(names, spell) for spell in (_composed, _caseless)]
     bare = _Index({drawing: name for drawing, name in names.items() if not EXTENSION.search(name)}, _caseless)
+
+    def named_by(row: Row) -> list[Id]:
+        tries = [(index, row.file) for index in indexes] + [(bare, EXTENSION.sub("", row.file))]
+        return next(filter(None, (index.find(name) for index, name in tries)), [])
+
+    named = [(row, named_by(row)) for row in rows]
+    padded = _Index(_without_zeros(names, {found[0] for _, found in named if len(found) == 1}), _caseless)
     claims = defaultdict(list)
     matches: Matches[Id] = Matches({}, [], [])
-    for row in rows:
-        tries = [(index, row.file) for index in indexes] + [(bare, EXTENSION.sub("", row.file))]
-        found = next(filter(None, (index.find(name) for index, name in tries)), [])
+    for row, exactly in named:
+        found = exactly or padded.find(row.file)
         if len(found) == 1:
             claims[found[0]].append(row)
         elif found:
@@ -51,6 +59,12 @@ def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
             # Such as a/1.jpg and b/1.jpg, when 1.jpg was stored without its folder.
             matches.ambiguous.extend((row, [drawing]) for row in claimants)
     return matches
+
+
+def _without_zeros(names: Mapping[Id, str], taken: set[Id]) -> dict[Id, str]:
+    """`002.jpg` as `2`, unless a row spells it out: that table has kept its zeros, and its `2` is another drawing."""
+    stems = {drawing: EXTENSION.sub("", name) for drawing, name in names.items() if drawing not in taken}
+    return {drawing: LEADING_ZEROS.sub("", stem) for drawing, stem in stems.items() if LEADING_ZEROS.search(stem)}
 
 
 class _Index(Generic[Id]):

@@ -50,6 +50,15 @@ def test_nothing_is_matched_on_a_guess():
     assert (matches.matched, matches.unmatched, matches.ambiguous) == ({}, strangers, [(row("1.jpg"), [2, 3])])
 
 
+def test_a_number_finds_the_name_whose_zeros_a_spreadsheet_dropped():
+    stored = {1: "scans/002.jpeg", 2: "03.png", 3: "003.png", 4: "4.png", 5: "04.png", 6: "010.pdf, page 2"}
+    stored |= {7: "05.png", 8: "a06.png", 9: "100.png", 10: "000.png"}
+    found = {1: row("2"), 4: row("4"), 6: row("10, page 2"), 7: row("05"), 10: row("0")}
+    strangers = [row("5"), row("a6"), row("1"), row("2.jpeg")]
+    matches = match_rows([*found.values(), row("3"), *strangers], stored)
+    assert (matches.matched, matches.unmatched, matches.ambiguous) == (found, strangers, [(row("3"), [2, 3])])
+
+
 def test_rows_from_two_folders_do_not_share_one_drawing():
     matches = match_rows([row("a/1.jpg"), row("b/1.jpg")], {1: "1.jpg"})
     assert (matches.matched, len(matches.ambiguous)) == ({}, 2)
