@@ -90,7 +90,7 @@ def import_part(job: Job, archive: str, start: int, stop: int, crashing: Sequenc
 
 
 def _warily(job: Job, images: list[tuple[Source, str]], crashing: Sequence[int]) -> Iterator[list[Outcome]]:
-    """A decoder's crash ends the whole part. Later attempts go file by file, and skip each that they find to blame."""
+    """A decoder's crash or hang ends the whole part. Later attempts go file by file, and skip each one to blame."""
     messages = [f"Reading file {number}" for number in range(1, len(images) + 1)]
     if job.message in messages and (blamed := messages.index(job.message)) not in crashing:
         crashing = [*crashing, blamed]

@@ -25,7 +25,7 @@ Source = Path | Callable[[], AbstractContextManager[Path]]
 """A file, or a way to have it on disk for a while."""
 
 BATCH_FILES, BATCH_BYTES, BATCH_PAGES = 64, 100 * 10**6, 8
-CRASHED = "The file crashed the image decoder. Scan or save it again."
+CRASHED = "The file made the image decoder crash or hang. Scan or save it again."
 ERASED = "This drawing was erased from the study, and cannot be imported again."
 
 

@@ -1,5 +1,6 @@
 """Image files and archives, as labs really have them."""
 
+import os
 import struct
 import time
 import tracemalloc
@@ -17,7 +18,7 @@ from drawings.archives import open_archive
 from drawings.models import Drawing
 from limner.errors import InputError
 from studies.jobs import worker
-from studies.jobs.children import CrashedError
+from studies.jobs.children import Children, CrashedError
 from tests.pictures import scan
 from tests.samples import samples
 from tests.web.uploading import API, file_of, pile, post_table, shown, upload
@@ -270,6 +271,13 @@ def test_entries_that_crash_the_decoder_are_named_and_the_rest_import(lead, stud
     assert result["failed"] == [{"name": f"{number}.png", "reason": intake.CRASHED} for number in (1, 2, 4, 5)]
     assert (result["imported"], result["duplicates"]) == (3, 0)
     assert [drawing.file_name for drawing in study.drawings.all()] == ["0.png", "3.png", "6.png"]
+
+
+def test_a_decoder_that_hangs_inside_a_job_ends_its_process_as_a_crash_would(tmp_path, monkeypatch):
+    monkeypatch.setenv("LIMNER_IMAGE_SECONDS", "0")
+    os.mkfifo(tmp_path / "endless")
+    with pytest.raises(CrashedError):
+        Children(1).call(decoding.store_file, 1, tmp_path / "endless", "", 10**6, seconds=60)
 
 
 def test_a_copy_does_not_take_its_originals_name(lead, study, run_jobs):
