@@ -1,22 +1,20 @@
 """Giving drawings the values in a table, before or after they arrive."""
 
-import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
 from django.db.models import F, Q
 
 from drawings.files import decoders
 from drawings.metadata import Choices, Column, Matches, Metadata, Row, read_metadata
 from drawings.models import Drawing, Variable, WaitingRow
 from drawings.names import match, name_key, paged
-from drawings.retyping import TEXTUAL, retype
+from drawings.retyping import TEXTUAL, check_values, loosen, retype
 from drawings.signals import drawings_changed
-from drawings.values import BATCH, DESCRIPTION, assign, in_batches, known_values, lock, save_all
+from drawings.values import BATCH, DESCRIPTION, assign, in_batches, known_values, save_all, turn
 from limner.ages import age_group
 from limner.errors import InputError
 from studies.access import Access
@@ -24,7 +22,6 @@ from studies.jobs.children import ChildError, CrashedError, TooSlowError
 from studies.models import Study
 
 LISTED = 1000
-LONGEST_PAUSE = 0.11  # SQLite's writers look at least every 0.1 s.
 
 
 @dataclass
@@ -72,17 +69,15 @@ def apply_table(
         choices = replace(choices, types=choices.types | kept)
         metadata, matches = _read_and_match(source, choices, drawings, among)
     report = _report(study, metadata, matches, drawings)
-    types = dict(study.variables.values_list("key", "type"))
-    if any(types.get(column.key or "", column.type) != column.type for column in metadata.columns):
-        # Values of two types must never be seen side by side, and one that does not fit refuses the whole table.
-        with transaction.atomic():
-            _write(study, metadata.columns, matches, report)
-            transaction.set_rollback(preview)
-    elif preview:
+    retyped = _changes_of_type(study, metadata.columns)
+    for variable, kind in retyped.items():
+        check_values(variable, kind, _values_left(study, variable.key, matches))
+        report.warnings.append(f"“{variable.label}” changes from {variable.type} to {kind}.")
+    if preview:
         for ids in in_batches(list(matches.matched)):
             _assign_matched(study, ids, matches.matched, report)
     else:
-        _write(study, metadata.columns, matches, report)
+        _write(study, metadata.columns, retyped, matches, report)
     report.applied = not preview
     return report
 
@@ -130,17 +125,25 @@ def _types_to_keep(study: Study, metadata: Metadata, matches: Matches[int], choi
         empty = all(row.values["variables"][key] is None for row in metadata.rows)
         if empty or (old in TEXTUAL and column.type in TEXTUAL):
             kept[column.header] = str(old)
-        elif column.type not in TEXTUAL and _leaves_values(study, key, matches):
+        elif column.type not in TEXTUAL and _values_left(study, key, matches):
             kept[column.header] = str(old) if old in TEXTUAL else Variable.Type.CATEGORY.value
     return kept
 
 
-def _leaves_values(study: Study, key: str, matches: Matches[int]) -> bool:
+def _changes_of_type(study: Study, columns: list[Column]) -> dict[Variable, str]:
+    types = {column.key: column.type for column in columns if column.type}
+    return {one: types[one.key] for one in study.variables.all() if types.get(one.key, one.type) != one.type}
+
+
+def _values_left(study: Study, key: str, matches: Matches[int]) -> set[Any]:
+    """The study's values of a variable that the table does not replace."""
     replaced = {pk for pk, row in matches.matched.items() if row.values["variables"][key] is not None}
     renewed = {row.file for row in matches.unmatched if row.values["variables"][key] is not None}
-    holders = study.drawings.filter(variables__has_key=key).values_list("id", flat=True)
-    waiting = study.waiting_rows.filter(drawing=None, variables__has_key=key).values_list("file", flat=True)
-    return not (replaced.issuperset(holders) and renewed.issuperset(waiting))
+    drawings = study.drawings.filter(variables__has_key=key).values_list("id", "variables")
+    rows = study.waiting_rows.filter(variables__has_key=key).values_list("drawing", "file", "variables")
+    return {values[key] for pk, values in drawings if pk not in replaced} | {
+        values[key] for pk, file, values in rows if (pk not in matches.matched if pk else file not in renewed)
+    }
 
 
 def _report(study: Study, metadata: Metadata, matches: Matches[int], drawings: list) -> TableReport:
@@ -166,34 +169,28 @@ def _report(study: Study, metadata: Metadata, matches: Matches[int], drawings: l
     )
 
 
-def _write(study: Study, columns: list[Column], matches: Matches[int], report: TableReport) -> None:
+def _write(
+    study: Study, columns: list[Column], retyped: dict[Variable, str], matches: Matches[int], report: TableReport
+) -> None:
     """A batch at a time, so that annotators' saves get in between. Applying it again completes an interrupted one."""
-    variables = {column.key: (column.header, column.type) for column in columns if column.key and column.type}
-    with _turn(study):
-        for key, (label, kind) in variables.items():
-            study.variables.get_or_create(key=key, defaults={"label": label, "type": kind})
+    with turn(study):
+        for column in columns:
+            if column.key:
+                study.variables.get_or_create(key=column.key, defaults={"label": column.header, "type": column.type})
+        for variable in retyped:
+            loosen(variable)
         drawings_changed.send(Drawing, study=study)
     for rows in in_batches(matches.unmatched):
-        with _turn(study):
+        with turn(study):
             _keep_waiting(study, rows)
     for ids in in_batches(list(matches.matched)):
-        with _turn(study):
+        with turn(study):
             save_all(Drawing, _assign_matched(study, ids, matches.matched, report), DESCRIPTION)
             study.waiting_rows.filter(drawing__in=ids).delete()
-    with _turn(study):
-        _retype_variables(study, {key: kind for key, (_, kind) in variables.items()}, report)
+    for variable, kind in retyped.items():
+        retype(variable, kind)
+    with turn(study):
         drawings_changed.send(Drawing, study=study)
-
-
-@contextmanager
-def _turn(study: Study) -> Iterator[None]:
-    with transaction.atomic():
-        lock(study)
-        began = time.monotonic()
-        yield
-    # SQLite has no queue: a writer that waits only gets in if the lock is free when it next looks.
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(time.monotonic() - began, LONGEST_PAUSE))
 
 
 def _assign_matched(study: Study, ids: list[int], matched: dict[int, Row], report: TableReport) -> list[Drawing]:
@@ -231,10 +228,3 @@ def _keep_waiting(study: Study, rows: list[Row]) -> None:
         )
     study.waiting_rows.filter(pk__in=[earlier[file].pk for file in keys if file in earlier]).delete()
     WaitingRow.objects.bulk_create(waiting, BATCH)
-
-
-def _retype_variables(study: Study, types: dict[str, str], report: TableReport) -> None:
-    for variable in study.variables.filter(key__in=types):
-        if variable.type != (new := types[variable.key]):
-            report.warnings.append(f"“{variable.label}” changes from {variable.type} to {new}.")
-            retype(variable, new)

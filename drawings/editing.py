@@ -3,42 +3,42 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import transaction
-
 from drawings import files
 from drawings.metadata import country_code
 from drawings.models import Drawing, DrawingQuerySet, Variable
 from drawings.names import as_text
 from drawings.retyping import conform, retype, rewrite
-from drawings.signals import drawings_changed
-from drawings.values import DESCRIPTION, assign, in_batches, lock, save_all
+from drawings.signals import drawings_changed, variable_deleted
+from drawings.values import DESCRIPTION, assign, in_batches, save_all, turn
 from limner.ages import parse_age
 from limner.edits import Region
 from limner.errors import InputError
 from studies.access import Access
+from studies.deletion import purge_free_space
 from studies.models import Study
 
 SAVED = (*DESCRIPTION, "exclusion", "stored_edits", "edit_stamp")
 
 
 def edit_drawings(access: Access, drawings: DrawingQuerySet, changes: Mapping[str, Any]) -> int:
-    """Make the same changes to each drawing, all or none. Returns how many were not like that already."""
-    count, stale = 0, set()
-    with transaction.atomic():
-        lock(access.study)
-        fields, variables = _fields(changes), _variables(access.study, changes.get("variables", {}))
-        for ids in in_batches(list(drawings.values_list("id", flat=True))):
-            changed = []
-            for drawing in access.study.drawings.filter(pk__in=ids):
+    """Make the same changes to each drawing, a batch at a time. Returns how many were not like that already."""
+    study, fields, count = access.study, _fields(changes), 0
+    _variables(study, changes)
+    for ids in in_batches(list(drawings.values_list("id", flat=True))):
+        changed, stale = [], set()
+        with turn(study):
+            # Read again, as a variable may have changed its type since the last batch.
+            variables = _variables(study, changes)
+            for drawing in study.drawings.filter(pk__in=ids):
                 if _edit_picture(drawing, changes):
                     stale.add(drawing.sha256)
                 if assign(drawing, fields, variables) or drawing.sha256 in stale:
                     changed.append(drawing)
-            save_all(Drawing, changed, SAVED)
-            count += len(changed)
-        if count:
-            drawings_changed.send(Drawing, study=access.study)
-    files.delete_renditions(access.study.pk, stale)
+            if changed:
+                save_all(Drawing, changed, SAVED)
+                drawings_changed.send(Drawing, study=study)
+        files.delete_renditions(study.pk, stale)
+        count += len(changed)
     return count
 
 
@@ -64,7 +64,8 @@ def _fields(changes: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _variables(study: Study, values: Mapping[str, Any]) -> dict[str, Any]:
+def _variables(study: Study, changes: Mapping[str, Any]) -> dict[str, Any]:
+    values = changes.get("variables", {})
     known = {variable.key: variable for variable in study.variables.all()}
     if strays := values.keys() - known.keys():
         raise InputError(f"The study has no variable “{as_text(min(strays))}”.", "variables")
@@ -87,29 +88,32 @@ def _edit_picture(drawing: Drawing, changes: Mapping[str, Any]) -> bool:
     return True
 
 
-@transaction.atomic
 def edit_variable(access: Access, variable: Variable, changes: Mapping[str, Any]) -> Variable:
     """A new label leaves the key as it is, so that filters, scripts and later tables still find the variable."""
-    lock(access.study)
-    variable.refresh_from_db()
     if changes.get("type", variable.type) != variable.type:
         retype(variable, changes["type"])
-    variable.label = changes.get("label", variable.label)
-    variable.open_to_viewers = changes.get("open_to_viewers", variable.open_to_viewers)
-    variable.save()
-    drawings_changed.send(Drawing, study=access.study)
+    with turn(access.study):
+        names = [name for name in ("label", "open_to_viewers") if name in changes]
+        for name in names:
+            setattr(variable, name, changes[name])
+        variable.save(update_fields=names)
+        drawings_changed.send(Drawing, study=access.study)
     return variable
 
 
-@transaction.atomic
 def delete_variable(access: Access, variable: Variable) -> None:
+    """It may have held children's names, so no copy of its values stays, in past runs or in the database's file."""
     study = access.study
     if variable.key in (study.nesting or ()):
         raise InputError(f"The study's drawings are nested in “{variable.label}”. Change the nesting first.")
-    lock(study)
     rewrite(variable, lambda _: None)
-    variable.delete()
-    drawings_changed.send(Drawing, study=study)
+    variable_deleted.send(Variable, variable=variable)
+    with turn(study):
+        rewrite(variable, lambda _: None)  # Any that were given meanwhile.
+        access.log("erasure", f"The variable {variable.key} was deleted")
+        variable.delete()
+        drawings_changed.send(Drawing, study=study)
+    purge_free_space()
 
 
 def discard_waiting_rows(access: Access) -> None:

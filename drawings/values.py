@@ -1,21 +1,36 @@
 """Writing values to drawings."""
 
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 
 from drawings.models import Drawing, WaitingRow
 from studies.models import Study
 
 DESCRIPTION = ("country", "sex", "age_months", "age_span", "context", "publishable", "variables")
 BATCH = 500
+LONGEST_PAUSE = 0.11  # SQLite's writers look at least every 0.1 s.
 
 
 def lock(study: Study) -> None:
     """Make changes to one study's drawings take turns, until the transaction ends."""
     if connection.features.has_select_for_update:  # On SQLite, all writing transactions take turns.
         list(Study.objects.select_for_update(no_key=True).filter(pk=study.pk).values_list("pk"))
+
+
+@contextmanager
+def turn(study: Study) -> Iterator[None]:
+    """A transaction under `lock` for one batch of a long change, after which annotators' saves get in."""
+    with transaction.atomic():
+        lock(study)
+        began = time.monotonic()
+        yield
+    # SQLite has no queue: a writer that waits only gets in if the lock is free when it next looks.
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - began, LONGEST_PAUSE))
 
 
 def known_values(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

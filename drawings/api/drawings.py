@@ -116,7 +116,7 @@ class BulkEdit(DrawingView):
         responses=inline_serializer("BulkEdited", {"changed": serializers.IntegerField()}),
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Make the same changes to many drawings: to all of them or, after an error, to none."""
+        """Make the same changes to many drawings: to none of them, if the changes are refused."""
         body = self.parsed(BulkChangesSerializer)
         if "ids" in body:
             drawings = self.get_queryset().filter(pk__in=body["ids"])

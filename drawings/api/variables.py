@@ -59,7 +59,7 @@ class VariableDetail(VariableView):
         return Response(VariableSerializer(variable).data)
 
     def delete(self, request: Request, slug: str, key: str) -> Response:
-        """Delete the variable, and its value for every drawing."""
+        """Delete the variable, and its values in every drawing and every past run."""
         delete_variable(self.access, self.get_object())
         return Response(status=204)
 

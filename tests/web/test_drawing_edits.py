@@ -196,7 +196,8 @@ def test_erasure_discards_the_archive_of_a_stopped_import(lead, study, signed):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_erased_text_does_not_linger_in_sqlites_files(lead, add_drawing):
+@pytest.mark.parametrize("only_the_variable", [False, True])
+def test_erased_text_does_not_linger_in_sqlites_files(lead, add_drawing, only_the_variable):
     if connection.vendor != "sqlite":
         pytest.skip("PostgreSQL reuses the space in its own time")
     connection.cursor().execute("PRAGMA secure_delete=OFF")
@@ -210,8 +211,8 @@ def test_erased_text_does_not_linger_in_sqlites_files(lead, add_drawing):
         return [word for word in (b"uillonette", b"private-remark") if word in content]
 
     assert len(traces()) == 2
-    lead.delete(f"{API}drawings/{drawing.pk}/")
-    assert traces() == []
+    lead.delete(f"{API}variables/remark/" if only_the_variable else f"{API}drawings/{drawing.pk}/")
+    assert traces() == [b"uillonette"] * only_the_variable
 
 
 @pytest.mark.django_db(transaction=True)

@@ -7,8 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from drawings import retyping
+from drawings import values as writing
 from drawings.models import Drawing, Variable, WaitingRow
 from drawings.signals import drawings_changed
+from drawings.variables import read_variables
 from tests.pictures import scan
 from tests.web.annotating import add_rows
 from tests.web.uploading import API, pile, post_table, upload
@@ -109,6 +112,10 @@ def test_a_row_can_name_a_page(lead, table, table_first):
     [
         ("1.png,f", ["a/1.png", "b/1.png"], ["", ""]),
         ("a/1.png,f\nb/1.png,m", ["a/1.png", "b/1.png"], ["female", "male"]),
+        ("2,f\n10,m", ["002.jpeg", "010.jpeg"], ["female", "male"]),
+        ("2,f", ["002.png", "02.png"], ["", ""]),
+        ("2,f", ["002.png", "2.png"], ["", "female"]),
+        ("2,f\n002,m", ["002.png", "3.png"], ["male", ""]),
     ],
 )
 def test_namesakes_end_the_same_before_and_after_the_table(lead, add_drawing, order, rows, names, sexes):
@@ -185,3 +192,54 @@ def test_a_preview_writes_nothing_and_a_long_table_lets_others_write_between_its
     transactions = "".join(query["sql"] for query in queries).split("COMMIT")
     assert sum('INSERT INTO "drawings_drawing"' in each for each in transactions) == 3
     assert (study.drawings.filter(sex="female").count(), study.waiting_rows.count()) == (1200, 100)
+
+
+def test_a_type_that_the_remaining_values_do_not_fit_refuses_the_whole_table(lead, add_drawing):
+    add_drawing("a"), add_drawing("b")
+    post_table(lead, "file,class\na,6a\nb,7")
+    assert "“6a”" in post_table(lead, "file,sex,class\nb,f,8", choices={"types": {"class": "number"}}).text
+    assert values("sex", "variables") == [("", {"class": "6a"}), ("", {"class": "7"})]
+
+
+LONG_CHANGES = {
+    "edit all": lambda lead: lead.post(f"{API}drawings/edit/", {"filter": {}, "turn": 90}, format="json"),
+    "retype": lambda lead: lead.patch(f"{API}variables/born/", {"type": "date"}, format="json"),
+    "delete": lambda lead: lead.delete(f"{API}variables/born/"),
+    "table": lambda lead: post_table(lead, "file,born\n" + "".join(f"child{n},spring\n" for n in range(6))),
+}
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("change", LONG_CHANGES)
+def test_a_long_change_lets_others_in_between_its_batches_and_stays_readable(lead, study, monkeypatch, change):
+    variable = study.variables.create(key="born", label="Born", type="number")
+    add_rows(study, 6, variables={"born": 20150423})
+    monkeypatch.setattr(writing, "BATCH", 2)
+    commit, states = connection.commit, []
+
+    def look():
+        commit()
+        states.append(list(study.drawings.values_list("variables", "stored_edits")))
+        known = read_variables(study, study.drawings.all(), study.variables.all())
+        assert set(known.get(variable.key, [])) <= {20150423, "20150423", "2015-04-23", "spring", None}
+
+    monkeypatch.setattr(connection, "commit", look)
+    before = list(study.drawings.values_list("variables", "stored_edits"))
+    assert LONG_CHANGES[change](lead).status_code < 300
+    monkeypatch.undo()
+    assert {sum(row != before[0] for row in state) for state in states} >= {2, 4, 6}
+
+
+def test_a_value_typed_during_a_retyping_is_converted_too(lead, study, monkeypatch):
+    study.variables.create(key="score", label="Score", type="category")
+    first, _ = add_rows(study, 2, variables={"score": "7"})
+    rewrite = retyping.rewrite
+
+    def and_meanwhile(*arguments):
+        rewrite(*arguments)
+        monkeypatch.undo()
+        study.drawings.filter(pk=first).update(variables={"score": "1,5"})
+
+    monkeypatch.setattr(retyping, "rewrite", and_meanwhile)
+    lead.patch(f"{API}variables/score/", {"type": "number"}, format="json")
+    assert values("variables") == [({"score": 1.5},), ({"score": 7},)]
