@@ -1,6 +1,6 @@
 /** Setting a drawing's rotation, crop and masks. Regions are always in pixels of the upright original. */
 import { api } from "../api.js";
-import { element, find, pageData } from "../dom.js";
+import { element, find, pageData, shape } from "../dom.js";
 import { onSubmit } from "./forms.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Region */
@@ -26,14 +26,7 @@ function draw() {
   sheet.setAttribute("transform", `rotate(${rotation}) translate(${-width / 2} ${-height / 2})`);
   const outlines = [whole(), crop].map((box) => `M${box.x} ${box.y}h${box.width}v${box.height}h${-box.width}z`);
   find(".outside", SVGPathElement, svg).setAttribute("d", outlines.join(""));
-  find(".masks", SVGGElement, svg).replaceChildren(...masks.map(rectangle));
-}
-
-/** @param {Region} region */
-function rectangle(region) {
-  const shape = document.createElementNS("http://www.w3.org/2000/svg", "rect");
-  for (const side of SIDES) shape.setAttribute(side, String(region[side]));
-  return shape;
+  find(".masks", SVGGElement, svg).replaceChildren(...masks.map((mask) => shape("rect", mask)));
 }
 
 /** The same regions as numbers, for the keyboard and for fine changes. */
