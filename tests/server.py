@@ -122,6 +122,14 @@ class Caller:
         return until(lambda: (job := self("GET", path))["status"] not in ("queued", "running") and job, seconds)
 
 
+def descendants(pid):
+    """The ids of a process's children, and of theirs, on Linux."""
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, children.read_text().split()):
+            yield child
+            yield from descendants(child)
+
+
 def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

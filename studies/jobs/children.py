@@ -7,11 +7,13 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from queue import LifoQueue
 from typing import Any, TypeVar
@@ -22,6 +24,7 @@ T = TypeVar("T")
 logger = logging.getLogger(__name__)
 WATCH_SECONDS = 0.5
 _in_child = False
+_context: Any = multiprocessing.get_context("spawn")
 
 
 class CrashedError(Exception):
@@ -36,10 +39,22 @@ class ChildError(Exception):
     """The function raised something that is no fault of the input. The child has logged it."""
 
 
+def share_libraries(modules: Sequence[str]) -> None:
+    """Fork all later children from one process that has loaded these, so that they hold one copy between them."""
+    global _context
+    if sys.platform == "linux":  # On macOS, system libraries may crash after a fork.
+        _context = multiprocessing.get_context("forkserver")
+        _context.set_forkserver_preload(["studies.jobs.ancestor", *modules])
+        # Or that process would take a researcher's analysis.py, in the current folder, for Limner's.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        forkserver.ensure_running()
+
+
 class Children:
     """A few processes with Django set up, started when first needed and kept warm. Safe to share between threads."""
 
     def __init__(self, count: int, preload: Sequence[str] = ()) -> None:
+        self.preload = preload
         self._all = [_Child(preload) for _ in range(count)]
         self._idle: LifoQueue[_Child] = LifoQueue()
         for child in self._all:
@@ -47,7 +62,7 @@ class Children:
 
     def warm_up(self) -> None:
         for child in self._all:
-            child.start()
+            threading.Thread(target=child.start, daemon=True).start()
 
     @property
     def idle(self) -> int:
@@ -75,11 +90,11 @@ class _Child:
     def start(self) -> multiprocessing.process.BaseProcess:
         with self._starting:
             if self._process is None or not self._process.is_alive():
-                context = multiprocessing.get_context("spawn")
-                self._pipe, far_end = context.Pipe()
-                self._process = context.Process(target=_serve, args=(far_end, self._preload), daemon=True)
-                self._process.start()
+                self._pipe, far_end = _context.Pipe()
+                process = _context.Process(target=_serve, args=(far_end, self._preload), daemon=True)
+                process.start()
                 far_end.close()
+                self._process = process
             return self._process
 
     def call(

@@ -1,5 +1,6 @@
 """Jobs for the tests to queue."""
 
+import multiprocessing
 import os
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ FILE_NAME = "private-name.jpg"
 def note_and_wait(job, folder):
     """Notes which worker started it, then runs until a file called `go` appears."""
     with Path(folder, "starts").open("a") as starts:
-        print(os.getppid(), os.getpid(), file=starts)
+        print(multiprocessing.parent_process().pid, os.getpid(), file=starts)
     while not Path(folder, "go").exists():
         time.sleep(0.02)
     return "finished"

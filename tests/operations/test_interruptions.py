@@ -13,7 +13,7 @@ import pytest
 
 from tests.operations.study import STUDY, fill, god, launch, points
 from tests.pictures import scan
-from tests.server import LIMNER, Server, until
+from tests.server import LIMNER, Server, descendants, until
 
 
 @pytest.fixture
@@ -92,11 +92,10 @@ def test_an_image_that_crashes_its_decoder_is_refused_and_the_server_goes_on(ser
     (drawing,) = fill(lead, 1)
 
     def decoder_at_work():
-        for children in Path(f"/proc/{server.process.pid}/task").glob("*/children"):
-            with suppress(OSError):
-                for child in children.read_text().split():
-                    if any("upload" in str(file.readlink()) for file in Path(f"/proc/{child}/fd").iterdir()):
-                        return int(child)
+        with suppress(OSError):
+            for child in descendants(server.process.pid):
+                if any("upload" in str(file.readlink()) for file in Path(f"/proc/{child}/fd").iterdir()):
+                    return child
         return None
 
     # No file is known to crash Pillow, so the decoder is sent a segmentation fault while it has one open.
