@@ -2,9 +2,10 @@
 
 import logging
 import random
+import time
 import uuid
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from celery import current_app
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 Status = Job.Status
 WAKE_TASK = "limner.work"
 MAX_ATTEMPTS = 3
+GRACE_SECONDS = 2
+_silent: dict[tuple[int, datetime | None], float] = {}  # when this process first found each last beat too old
 
 
 def enqueue(
@@ -130,6 +133,14 @@ def hand_back(job: Job) -> None:
 
 
 def requeue_lost() -> None:
+    """A laptop that wakes, or a clock that is off, makes every beat look old. A live worker gets time to beat again."""
+    global _silent
     silent_since = timezone.now() - timedelta(seconds=settings.LIMNER_LOST_JOB_SECONDS)
-    for job in Job.objects.filter(status=Status.RUNNING, last_beat__lt=silent_since):
-        requeue(job)
+    jobs = {
+        (job.pk, job.last_beat): job for job in Job.objects.filter(status=Status.RUNNING, last_beat__lt=silent_since)
+    }
+    now = time.monotonic()
+    _silent = noticed = {beat: _silent.get(beat, now) for beat in jobs}
+    for beat, job in jobs.items():
+        if now - noticed[beat] >= GRACE_SECONDS:
+            requeue(job)

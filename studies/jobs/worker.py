@@ -55,8 +55,8 @@ def run(job: Job) -> None:
         pass
     except CrashedError:
         queue.requeue(job)
-    except TooSlowError:
-        queue.finish(job, error=f"Stopped at the limit of {settings.LIMNER_JOB_SECONDS} s (LIMNER_JOB_SECONDS).")
+    except TooSlowError as error:
+        queue.finish(job, error=f"{error} Whoever runs the server can raise LIMNER_JOB_SECONDS.")
     except InputError as error:
         queue.finish(job, error=str(error))
     except OSError as error:

@@ -1,5 +1,6 @@
 """The order in which jobs are taken, and how parts add up."""
 
+import time
 from collections import Counter
 
 from studies.jobs import queue
@@ -60,7 +61,20 @@ def test_a_failed_part_fails_the_job_and_stops_the_other_parts(study):
     assert (status(job), Job.objects.get(pk=job.pk).error, queue.claim_next()) == ("failed", "No room.", None)
 
 
-def test_a_worker_given_up_for_lost_can_no_longer_finish_the_job(study):
+def test_a_job_is_not_lost_while_it_beats_whatever_the_clock_says(study, monkeypatch):
+    monkeypatch.setattr(queue, "GRACE_SECONDS", 0.05)
+    queue.enqueue(study, "Slow", TASK)
+    job, seen = queue.claim_next(), []
+    for second in (1, 2, 3, 3):
+        Job.objects.update(last_beat=f"2000-01-01T00:00:0{second}Z")
+        queue.requeue_lost()
+        seen.append(status(job))
+        time.sleep(0.06)
+    assert seen == ["running", "running", "running", "queued"]
+
+
+def test_a_worker_given_up_for_lost_can_no_longer_finish_the_job(study, monkeypatch):
+    monkeypatch.setattr(queue, "GRACE_SECONDS", 0)
     queue.enqueue(study, "Slow", TASK)
     lost = queue.claim_next()
     Job.objects.update(last_beat="2000-01-01T00:00Z")
