@@ -8,29 +8,27 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
-
+from project import environment
 from project.data_folder import open_data_folder, secret_key
 
-env = environ.Env()
 SOURCE = Path(__file__).resolve().parent.parent
 
 LIMNER_DATA = open_data_folder()
-LIMNER_URL = env.str("LIMNER_URL", "").rstrip("/")
-LIMNER_JOBS = env.int("LIMNER_JOBS", min(os.cpu_count() or 1, 8))
-LIMNER_MAX_MEGAPIXELS = env.int("LIMNER_MAX_MEGAPIXELS", 200)
-LIMNER_MAX_IMAGE_BYTES = env.int("LIMNER_MAX_IMAGE_BYTES", 10**9)
-LIMNER_MAX_TABLE_ROWS = env.int("LIMNER_MAX_TABLE_ROWS", 500_000)
-LIMNER_MAX_MARKS = env.int("LIMNER_MAX_MARKS", 5_000)
-LIMNER_MAX_ARCHIVE_BYTES = env.int("LIMNER_MAX_ARCHIVE_BYTES", 20 * 10**9)
-LIMNER_MAX_ARCHIVE_FILES = env.int("LIMNER_MAX_ARCHIVE_FILES", 200_000)
-LIMNER_IMAGE_SECONDS = env.int("LIMNER_IMAGE_SECONDS", 120)
-LIMNER_JOB_SECONDS = env.int("LIMNER_JOB_SECONDS", 3600)
-LIMNER_LOST_JOB_SECONDS = env.int("LIMNER_LOST_JOB_SECONDS", 30)
-REDIS_URL = env.str("REDIS_URL", "")
+LIMNER_URL = environment.public_address()
+LIMNER_JOBS = environment.number("LIMNER_JOBS", min(os.cpu_count() or 1, 8))
+LIMNER_MAX_MEGAPIXELS = environment.number("LIMNER_MAX_MEGAPIXELS", 200)
+LIMNER_MAX_IMAGE_BYTES = environment.number("LIMNER_MAX_IMAGE_BYTES", 10**9)
+LIMNER_MAX_TABLE_ROWS = environment.number("LIMNER_MAX_TABLE_ROWS", 500_000)
+LIMNER_MAX_MARKS = environment.number("LIMNER_MAX_MARKS", 5_000)
+LIMNER_MAX_ARCHIVE_BYTES = environment.number("LIMNER_MAX_ARCHIVE_BYTES", 20 * 10**9)
+LIMNER_MAX_ARCHIVE_FILES = environment.number("LIMNER_MAX_ARCHIVE_FILES", 200_000)
+LIMNER_IMAGE_SECONDS = environment.number("LIMNER_IMAGE_SECONDS", 120)
+LIMNER_JOB_SECONDS = environment.number("LIMNER_JOB_SECONDS", 3600)
+LIMNER_LOST_JOB_SECONDS = environment.number("LIMNER_LOST_JOB_SECONDS", 30)
+REDIS_URL = environment.broker()
 
-DEBUG = env.bool("LIMNER_DEBUG", False)
-SECRET_KEY = env.str("LIMNER_SECRET_KEY", "") or secret_key(LIMNER_DATA)
+DEBUG = environment.switch("LIMNER_DEBUG")
+SECRET_KEY = environment.text("LIMNER_SECRET_KEY") or secret_key(LIMNER_DATA)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if LIMNER_URL:
     ALLOWED_HOSTS.append(urlsplit(LIMNER_URL).hostname or "")
@@ -100,12 +98,11 @@ TEMPLATES = [
 FORM_RENDERER = "frontend.pages.FormRenderer"
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
-TIME_ZONE = env.str("LIMNER_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone()
 
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": LIMNER_DATA / "limner.sqlite3"}
+    "default": environment.database()
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": LIMNER_DATA / "limner.sqlite3"}
 }
 DATABASES["default"].update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True)
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -122,7 +119,7 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "project.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if bucket := env.str("LIMNER_S3_BUCKET", ""):
+if bucket := environment.bucket():
     # The address and the keys come from the AWS_… variables. Files reach browsers only through Limner.
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
@@ -203,12 +200,13 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # In memory there is one worker, and a prefetch limit would only make it pause between tasks.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 
+_full_logs = environment.switch("LIMNER_FULL_LOGS", DEBUG)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "logging.Formatter" if env.bool("LIMNER_FULL_LOGS", DEBUG) else "project.logs.PrivateFormatter",
+            "class": "logging.Formatter" if _full_logs else "project.logs.PrivateFormatter",
             "format": "{asctime} {levelname} {name}: {message}",
             "style": "{",
         }

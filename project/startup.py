@@ -12,6 +12,7 @@ from django.core.files import locks
 from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from limner.errors import InputError
@@ -21,12 +22,20 @@ def start_django() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
     os.umask(0o077)
     django.setup()
+    from studies.deletion import UPGRADE_COPY
+
     with _alone():
         executor = MigrationExecutor(connection)
+        if from_a_newer_limner(executor.loader):
+            raise InputError("A newer Limner has upgraded this database. Install that version again.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if connection.vendor == "sqlite" and executor.loader.applied_migrations:
-                copy_sqlite(settings.LIMNER_DATA / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
+                copy_sqlite(settings.LIMNER_DATA / UPGRADE_COPY.format(f"{timezone.now():%Y%m%d-%H%M%S}"))
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def from_a_newer_limner(loader: MigrationLoader) -> bool:
+    return bool(set(loader.applied_migrations) - set(loader.disk_migrations))
 
 
 @contextmanager

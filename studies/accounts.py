@@ -44,6 +44,19 @@ def user_named(name: str) -> User:
     raise InputError(f"There is no user called “{name}”.", "user")
 
 
+def set_active(user: User, active: bool) -> None:
+    """Closing an account ends its sessions, links and tokens for good. Its work and its name stay."""
+    if not active:
+        user.set_unusable_password()
+        user.api_tokens.all().delete()
+    user.is_active = active
+    user.save()
+
+
+def token_with(secret: str) -> ApiToken | None:
+    return ApiToken.objects.select_related("user").filter(digest=digest(secret), user__is_active=True).first()
+
+
 def create_token(user: User, name: str) -> tuple[ApiToken, str]:
     """The token and its secret, which cannot be shown again."""
     secret = new_secret()

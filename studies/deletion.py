@@ -4,6 +4,7 @@ import logging
 import time
 from contextlib import suppress
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 
@@ -12,6 +13,7 @@ from studies.models import Study
 
 logger = logging.getLogger(__name__)
 PATIENCE_SECONDS, PAUSE_SECONDS = 60, 0.2
+UPGRADE_COPY = "before-upgrade-{}.sqlite3"
 
 
 @transaction.atomic
@@ -36,7 +38,9 @@ def delete_folder(folder: str) -> None:
 
 
 def purge_free_space() -> None:
-    """SQLite leaves deleted text in its free pages and its log until both are rewritten."""
+    """SQLite leaves deleted text in its free pages and its log until both are rewritten, and in its old copies."""
+    for copy in settings.LIMNER_DATA.glob(UPGRADE_COPY.format("*") + "*"):  # with their own logs
+        copy.unlink(missing_ok=True)
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return
     with connection.cursor() as cursor:

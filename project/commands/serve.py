@@ -16,13 +16,19 @@ def command(demo: bool, host: str, port: int) -> None:
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
     from django.urls import reverse
+    from waitress.channel import HTTPChannel
 
     from drawings.files import decoders
     from project.celery import run_until_stopped, start_worker
+    from project.uploads import GuardedRequest
     from studies.accounts import first_account_secret
+    from studies.jobs.children import share_libraries
+    from studies.jobs.worker import children
 
+    share_libraries([*decoders.preload, *([] if settings.REDIS_URL else children.preload)])
     if host not in ("0.0.0.0", "::"):
         settings.ALLOWED_HOSTS.append(host)
+    HTTPChannel.parser_class = GuardedRequest
     try:
         server = waitress.create_server(
             get_wsgi_application(),

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from frontend.views.accounts import password_link
-from studies.accounts import add_user, first_account_secret
+from studies.accounts import add_user, create_token, first_account_secret, set_active
 from studies.models import ApiToken, Invitation
 
 PASSWORD = "crayon-on-paper"
@@ -102,3 +102,13 @@ def test_whoever_creates_a_study_leads_it_and_others_do_not_see_it(viewer, outsi
 def test_age_groups_must_be_in_order(lead):
     assert lead.patch("/api/v1/studies/gods/", {"middle_from_months": 160}).status_code == 400
     assert lead.patch("/api/v1/studies/gods/", {"middle_from_months": 120}).json()["middle_from_months"] == 120
+
+
+def test_a_closed_account_loses_its_session_its_tokens_and_its_links_even_when_reopened(lead):
+    _, secret = create_token(lead.user, "Script")
+    link = password_link(lead.user)
+    set_active(lead.user, False)
+    set_active(lead.user, True)
+    assert lead.get("/api/v1/studies/").status_code == 401
+    assert Client().get("/api/v1/studies/", headers={"Authorization": f"Token {secret}"}).status_code == 401
+    assert Client().get(link).status_code == 404
