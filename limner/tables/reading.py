@@ -9,8 +9,6 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import median_high
 
-import chardet
-
 from limner.errors import InputError
 from limner.tables.numerals import MISSING, readings
 from limner.tables.table import END, Table, fold
@@ -38,6 +36,8 @@ def read_table(source: Path | bytes, *, expect: Collection[str] = (), max_rows: 
     expected = set(map(fold, expect))
     if data.startswith(SIGNATURES):
         return _table(_best_sheet(data, expected), expected, max_rows, None)
+    import chardet  # Commands that only write tables start sooner without it.
+
     encoding = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,

@@ -1,6 +1,5 @@
 """`limner import`: add drawings, and the table that describes them, to a study."""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from limner.errors import InputError
+from project.progress import progress_bar
 from project.startup import start_django
 
 if TYPE_CHECKING:
@@ -152,17 +152,16 @@ def _sources(path: Path, archives: ExitStack) -> tuple["Named", "Named"]:
 
 
 def _import(study: "Study", sources: "Named") -> "Summary":
-    from tqdm import tqdm
-
     from drawings.intake import import_files
     from drawings.summary import Summary
 
     summary = Summary()
-    for outcomes in tqdm(import_files(study, sources), total=len(sources), unit=" files", disable=None, leave=False):
-        summary.add(outcomes)
-        for outcome in outcomes:
-            if outcome.status == "failed":
-                tqdm.write(f"{outcome.name}: {outcome.reason}", file=sys.stderr)
+    with progress_bar() as show:
+        for done, outcomes in enumerate(import_files(study, sources), 1):
+            summary.add(outcomes)
+            show(done / len(sources), f"Importing {len(sources):,} files")
+    for failure in summary.failed:
+        click.echo(f"{failure['name']}: {failure['reason']}", err=True)
     return summary
 
 

@@ -22,6 +22,11 @@ function messageIn(body) {
   return body.detail ?? Object.values(body).map(messageIn).filter(Boolean).join(" ");
 }
 
+/** Read afresh each time, since signing in again in another tab changes it. */
+export function csrfToken() {
+  return document.cookie.match(/(?:^|; )limner_csrf=([^;]*)/)?.[1] ?? "";
+}
+
 /**
  * Resolves to the answer's JSON, or rejects with an ApiError.
  * @param {string} method
@@ -31,12 +36,10 @@ function messageIn(body) {
  * @returns {Promise<any>}
  */
 export async function api(method, url, body, options = {}) {
-  // Read at each call, since signing in again in another tab changes it.
-  const token = document.cookie.match(/(?:^|; )limner_csrf=([^;]*)/)?.[1] ?? "";
   const json = body !== undefined && !(body instanceof FormData);
   const response = await fetch(url, {
     method,
-    headers: { "X-CSRFToken": token, ...(json && { "Content-Type": "application/json" }) },
+    headers: { "X-CSRFToken": csrfToken(), ...(json && { "Content-Type": "application/json" }) },
     body: json ? JSON.stringify(body) : /** @type {FormData | undefined} */ (body),
     ...options,
   }).catch(() => {
