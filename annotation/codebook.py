@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.items import COLOURS, apply_fields
 from annotation.models import Item, Task
-from annotation.tasks import changing_items, is_begun, set_items
+from annotation.tasks import begun_tasks, changing_items, set_items
 from annotation.tree import in_tree_order
 from limner.errors import InputError
 from studies.models import Study
@@ -16,8 +16,8 @@ MAX_ITEMS = 2_000
 
 def items_in_use(study: Study) -> set[int]:
     """Those of any task that has been begun: an open editor may hold marks that the server has not seen yet."""
-    begun = [task for task in study.tasks.all() if is_begun(task)]
-    return {pk for task in begun for pk in task.accepted_items().values_list("pk", flat=True)}
+    begun, links = begun_tasks(study.pk), (Task.items.through, Task.former_items.through)
+    return {pk for link in links for pk in link.objects.filter(task__in=begun).values_list("item", flat=True)}
 
 
 def freest_colour(items: Iterable[Item]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Annotation, Hold, Task
@@ -32,9 +32,12 @@ def hold_started(task_id: int, drawing_id: int, user_id: int) -> None:
     )
 
 
-def live_holds(task: Task) -> QuerySet[Hold]:
+def live_holds(*tasks: Task) -> QuerySet[Hold]:
     """Those that have not lapsed, and whose holders may still work on the task."""
-    return task.holds.filter(user__in=task.workers(), until__gt=timezone.now())
+    holders = Q(pk__in=[])
+    for task in tasks:
+        holders |= Q(task=task, user__in=task.workers())
+    return Hold.objects.filter(holders, until__gt=timezone.now())
 
 
 def release(access: Access, task: Task, drawing_ids: Iterable[int]) -> None:
@@ -45,6 +48,6 @@ def release(access: Access, task: Task, drawing_ids: Iterable[int]) -> None:
     own.exclude(drawing__in=started.values("drawing")).update(until=timezone.now())
 
 
-def release_all(task: Task) -> int:
+def release_all(task: Task) -> None:
     """For a lead who will not wait for those who have walked away. Their drafts are kept."""
-    return live_holds(task).update(until=timezone.now())
+    live_holds(task).update(until=timezone.now())

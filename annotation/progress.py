@@ -1,13 +1,16 @@
 """How far the work has come, by task and by person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
+from django.contrib.auth.models import User
 from django.db.models import Count, IntegerField, Sum
 from django.db.models.functions import Least
 
 from annotation.entries import bring_up_to_date
-from annotation.models import UNFINISHED, Task
-from annotation.queue import Queue
+from annotation.models import UNFINISHED, QueueEntry, Task
+from annotation.standing import Standing
 from studies.access import Access
 
 
@@ -22,6 +25,8 @@ class TaskProgress:
     """Of the required annotations; extra ones are left out."""
     own_done: int
     own_left: int
+    own_returned: int
+    """Of those left: sent back by a lead."""
 
     @property
     def share(self) -> float:
@@ -30,18 +35,31 @@ class TaskProgress:
 
 def task_progress(access: Access) -> list[TaskProgress]:
     """For each open task that this member can see."""
-    return [progress_of(access, task) for task in Task.objects.visible_to(access).filter(closed=False)]
+    return progress_of(access, list(Task.objects.visible_to(access).filter(closed=False)))
 
 
-def progress_of(access: Access, task: Task) -> TaskProgress:
-    bring_up_to_date(task)
-    totals = task.queue.aggregate(
-        drawings=Count("*"),
-        done=Count("pk", filter=~UNFINISHED),
-        needed=Sum("required", default=0),
-        have=Sum(Least("submitted", "required", output_field=IntegerField()), default=0),
+def progress_of(access: Access, tasks: Sequence[Task]) -> list[TaskProgress]:
+    if not tasks:
+        return []
+    for task in tasks:
+        bring_up_to_date(task)
+    rows = (
+        QueueEntry.objects.filter(task__in=tasks)
+        .values_list("task")
+        .annotate(
+            drawings=Count("*"),
+            done=Count("pk", filter=~UNFINISHED),
+            needed=Sum("required"),
+            have=Sum(Least("submitted", "required", output_field=IntegerField())),
+        )
     )
-    own = Queue(task, access.user).progress() if access.user else {"done": 0, "left": 0}
-    return TaskProgress(
-        task, totals["drawings"], totals["done"], totals["needed"], totals["have"], own["done"], own["left"]
-    )
+    totals, standing = {row[0]: row[1:] for row in rows}, Standing(tasks, cast(User, access.user))
+    progress = []
+    for task in tasks:
+        drawings, done, required, submitted = totals.get(task.pk, (0, 0, 0, 0))
+        # From the same reading as the totals, or an import under way would leave more to do than there is.
+        own = standing.counts(task, unfinished=drawings - done)
+        progress.append(
+            TaskProgress(task, drawings, done, required, submitted, own["done"], own["left"], own["returned"])
+        )
+    return progress

@@ -7,7 +7,7 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 
 from annotation import holds
-from annotation.models import Annotation, AnnotationQuerySet, Item, Task
+from annotation.models import UNFINISHED, Annotation, AnnotationQuerySet, Item, Task
 from annotation.queue import take
 from annotation.saving import as_json
 from annotation.tree import in_tree_order, with_ancestors
@@ -66,7 +66,7 @@ def sheet(access: Access, task: Task, drawing: Drawing) -> dict[str, Any]:
 
 
 def next_sheets(access: Access, task: Task, count: int, exclude: Collection[int] = ()) -> dict[str, Any]:
-    ids, progress = take(task, cast(User, access.user), count, exclude)
+    ids, standing = take(task, cast(User, access.user), count, exclude)
     drawings = Drawing.objects.in_bulk(ids)
     own = {each.drawing_id: each for each in own_annotations(access, task).filter(drawing__in=ids).order_by()}
     sheets = [
@@ -74,4 +74,6 @@ def next_sheets(access: Access, task: Task, count: int, exclude: Collection[int]
         for pk in ids
         if pk in drawings
     ]
-    return {"sheets": sheets, "held_by_others": progress.pop("held_by_others"), "progress": progress}
+    counts = standing.counts(task, task.queue.filter(UNFINISHED).count())
+    progress = {"done": counts["done"], "left": counts["left"]}
+    return {"sheets": sheets, "held_by_others": counts["held_by_others"], "progress": progress}

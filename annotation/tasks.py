@@ -6,13 +6,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, Value
+from django.db.models import Exists, F, OuterRef, QuerySet, Value
 from django.utils import timezone
 from django.utils.text import slugify
 
 from annotation.entries import insert_from
 from annotation.holds import live_holds
-from annotation.models import Item, Task
+from annotation.models import Annotation, Hold, Item, Task
 from drawings.models import Drawing, DrawingQuerySet
 from drawings.variables import filter_drawings
 from limner.errors import InputError
@@ -67,15 +67,16 @@ def set_items(task: Task, items: Iterable[Item]) -> None:
     wanted, present = {item for item in items if item.kind != Item.Kind.GROUP}, set(task.items.all())
     if wanted == present:
         return
-    if is_begun(task):
+    if begun_tasks(task.study_id).contains(task):
         task.former_items.add(*(present - wanted))
     task.former_items.remove(*wanted)
     task.items.set(wanted)
 
 
-def is_begun(task: Task) -> bool:
-    """Whether anyone has saved in it, or could have it open."""
-    return task.annotations.exists() or task.holds.exists()
+def begun_tasks(study_id: int) -> QuerySet[Task]:
+    """Those that anyone has saved in, or could have open."""
+    saved, held = (Exists(model.objects.filter(task=OuterRef("pk"))) for model in (Annotation, Hold))
+    return Task.objects.filter(saved | held, study=study_id)
 
 
 @contextmanager
@@ -85,7 +86,7 @@ def changing_items(study: Study) -> Iterator[None]:
         # Nobody may start to use an item while it is being changed.
         for task in study.tasks.all():
             task.lock()
-        before = {task.pk: _offered(task) for task in study.tasks.all() if is_begun(task)}
+        before = {task.pk: _offered(task) for task in begun_tasks(study.pk)}
         yield
         _check_hotkeys(study)
         for task in study.tasks.filter(pk__in=before):

@@ -12,8 +12,9 @@ from annotation import holds
 from annotation.api import shapes
 from annotation.history import History
 from annotation.models import Annotation, Task
+from annotation.raters import rater_for
 from annotation.reach import drawing_for, own_work, task_for
-from annotation.saving import StaleRevision, as_json, rater_for, save_annotation
+from annotation.saving import StaleRevision, as_json, save_annotation
 from annotation.sheets import next_sheets, own_annotations, sheet
 from drawings.models import Drawing
 from studies.access import ANNOTATORS

@@ -161,7 +161,7 @@ class Progress(TaskView):
 
     def get(self, request: Request, slug: str, task: str) -> Response:
         """Progress and working time, in all and by person."""
-        progress = progress_of(self.access, self.task)
+        (progress,) = progress_of(self.access, [self.task])
         everyone, people = review.efforts(progress.task)
         totals = {name: getattr(progress, name) for name in ("drawings", "done", "required", "submitted")}
         held = live_holds(progress.task).count()

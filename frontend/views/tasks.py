@@ -35,7 +35,7 @@ class UnflagForm(forms.Form):
 
 def task_list(request: HttpRequest, access: Access) -> HttpResponse:
     tasks = Task.objects.visible_to(access).annotate(offered=Count("items", filter=Q(items__retired=False)))
-    progress = [progress_of(access, task) for task in tasks.order_by("closed", "id")]
+    progress = progress_of(access, list(tasks.order_by("closed", "id")))
     return render(request, "teamwork/tasks.html", {"tasks": progress})
 
 
@@ -44,7 +44,7 @@ def task_progress(request: HttpRequest, access: Access, task: str) -> HttpRespon
     if request.method == "POST":
         release_all(found)
         return redirect(request.path)
-    progress, (everyone, people) = progress_of(access, found), review.efforts(found)
+    (progress,), (everyone, people) = progress_of(access, [found]), review.efforts(found)
     context = {
         "task": found,
         "progress": progress,
