@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Value
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -57,6 +57,7 @@ class DisagreementSerializer(serializers.Serializer):
     disagreement = serializers.FloatField(allow_null=True, help_text="0 to 1. Null until agreement is computed.")
     disputed_items = serializers.ListField(child=serializers.CharField(), allow_null=True)
     adjudicated = serializers.BooleanField()
+    up_to_date = serializers.BooleanField(help_text="Whether the ranking is.")
 
 
 class RatingSerializer(shapes.ContentSerializer):
@@ -115,11 +116,14 @@ class FiguresCsv(AgreementView):
 
 
 class Disagreements(AgreementView):
-    @extend_schema(responses=DisagreementSerializer(many=True))
+    @extend_schema(parameters=[STALE], responses=DisagreementSerializer(many=True))
     def get(self, request: Request, slug: str, task: str) -> Response:
         """Worst first, as ranked when agreement was last computed."""
-        entries = adjudication.disagreements(task_for(self.access, task))
-        rows = entries.values("drawing", "disagreement", "disputed_items", "adjudicated", code=F("drawing__code"))
+        found = task_for(self.access, task)
+        fresh = agreement.check_up_to_date(found, allow_stale=self.allow_stale)
+        rows = adjudication.disagreements(found).values(
+            "drawing", "disagreement", "disputed_items", "adjudicated", code=F("drawing__code"), up_to_date=Value(fresh)
+        )
         return self.get_paginated_response(self.paginate_queryset(rows))
 
 

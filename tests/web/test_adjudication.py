@@ -69,7 +69,7 @@ def test_intervals_go_by_the_highest_level_of_the_nesting(study, lead, annotator
     assert figures()["GOD", "place", "box_overlap"]["reason"] == "An interval needs 5 groups, and this has 3."
 
 
-@pytest.mark.parametrize("path", ["agreement/", "agreement.csv"])
+@pytest.mark.parametrize("path", ["agreement/", "agreement.csv", "disagreements/"])
 def test_figures_that_are_out_of_date_go_out_only_on_request(lead, second_annotator, disputes, figures, path):
     figures()
     save(second_annotator, disputes[2], [GOD])
