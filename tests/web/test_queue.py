@@ -1,12 +1,16 @@
+import re
 from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 from scipy.stats import spearmanr
 
+from annotation.entries import bring_up_to_date
 from annotation.models import Hold
-from annotation.progress import task_progress
+from annotation.progress import progress_of, task_progress
 from annotation.saving import rater_named, save_annotation
 from drawings.signals import drawings_changed
 from studies.access import Access
@@ -192,3 +196,47 @@ def test_the_queue_follows_imports_exclusions_and_closing(study, lead, annotator
     change_task(lead, closed=True)
     assert take(annotator) == []
     assert [each.task.slug for each in task_progress(Access(study, lead.user))] == ["anthropomorphism"]
+
+
+def test_what_is_left_never_exceeds_the_drawings_while_an_import_runs(study, annotator):
+    add_rows(study, 6)
+    take(annotator)
+    busy = []
+
+    def import_between_queries(execute, *query):
+        if not busy:
+            busy.append(True)
+            add_rows(study, 1)
+            bring_up_to_date(study.tasks.first())
+            busy.clear()
+        return execute(*query)
+
+    task = study.tasks.first()
+    with connection.execute_wrapper(import_between_queries):
+        (position,) = progress_of(Access(study, annotator.user, "annotator"), [task])
+    assert position.own_left == position.drawings > 6
+
+
+def test_each_task_has_its_own_counts_and_costs_no_query(study, lead, annotator, second_annotator):
+    sent_back, *_ = add_rows(study, 5)
+    save(annotator, sent_back, [GOD])
+    call(lead, "post", f"tasks/position/adjudications/{sent_back}/return/", {"rater": study.raters.get().pk})
+    take(second_annotator, 2, task="anthropomorphism")
+    counts = task_progress(Access(study, annotator.user, "annotator"))
+    assert [(each.own_done, each.own_left, each.own_returned) for each in counts] == [(1, 5, 1), (0, 3, 0)]
+
+    def queries(path):
+        lead.get(PAGES + path)
+        with CaptureQueriesContext(connection) as made:
+            assert lead.get(PAGES + path).status_code == 200
+        return len(made)
+
+    paths = ("", "tasks/", "codebook/items/GOD/")
+    before = list(map(queries, paths))
+    take(annotator, task=call(lead, "post", "tasks/", {"name": "More", "items": ["GOD"]})["slug"])
+    assert list(map(queries, paths)) == before
+
+
+def test_every_link_in_an_annotators_editor_is_open_to_them(annotator):
+    links = re.findall(r'<a [^>]*href="([^"]+)"', annotator.get(f"{PAGES}annotate/position/").text)
+    assert {annotator.get(link).status_code for link in links} == {200}
