@@ -9,14 +9,14 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from drawings.values import lock
-from experiments import questions
+from experiments import places, questions
 from experiments.models import Experiment, Stimulus
 from experiments.pools import attribution_pool, design_pool
 from experiments.taking import trial_pools
 from limner.errors import InputError
 from studies.access import Access
 
-LONGEST_CONSENT, LARGEST_CAP = 20_000, 1_000_000
+LONGEST_CONSENT = 20_000
 
 
 def create(access: Access, wanted: dict[str, Any]) -> Experiment:
@@ -68,12 +68,13 @@ def _lines(text: str) -> str:
 def delete(access: Access, experiment: Experiment) -> None:
     access.log("experiment", f"Experiment {experiment.pk} was deleted, with its answers")
     experiment.delete()
+    places.purge_soon(access.study)
 
 
 @transaction.atomic
 def remove_participant(access: Access, experiment: Experiment, code: str) -> None:
     """For someone who withdraws by telling the lead their id."""
-    get_object_or_404(experiment.participants.select_for_update(), code=code).delete()
+    places.withdraw(get_object_or_404(experiment.participants.select_for_update(), code=code))
     access.log("erasure", f"A participant’s answers were deleted from experiment {experiment.pk}")
 
 

@@ -2,6 +2,7 @@ import secrets
 from typing import Self
 
 from django.db import models
+from django.utils import timezone
 
 from drawings.models import CODE_ALPHABET, Drawing
 from learning.models import DESIGN, PreferenceItem
@@ -26,8 +27,10 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
 
     def with_counts(self) -> Self:
         real = models.Q(participants__preview=False)
+        lapsed = models.Q(participants__place_until__lt=timezone.now())
         return self.annotate(
             started=models.Count("participants", filter=real),
+            places_taken=models.Count("participants", filter=real) - models.Count("participants", filter=real & lapsed),
             finished=models.Count("participants", filter=real & models.Q(participants__stage=Participant.Stage.END)),
         ).order_by("-id")
 
@@ -116,7 +119,7 @@ class Stimulus(models.Model):
 
 
 class Participant(models.Model):
-    """Nothing here says who it was: no address, no browser, no time of day and no free text."""
+    """Nothing here says who it was: no address, no browser, no free text, and no time of day beside answers."""
 
     class Stage(models.TextChoices):
         QUESTIONS = "questions"
@@ -132,6 +135,7 @@ class Participant(models.Model):
     replies = models.JSONField(default=dict, help_text="The option chosen, by the question's label.")
     letters = models.JSONField(default=list, help_text="The place of the class behind each of their letters.")
     day = models.DateField(auto_now_add=True)
+    place_until = models.DateTimeField(null=True, help_text="When their place lapses. Their first answer clears it.")
 
     class Meta:
         ordering = ["id"]

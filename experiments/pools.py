@@ -40,9 +40,9 @@ def attribution_pool(access: Access, experiment: Experiment, wanted: dict[str, A
     if repeats:
         experiment.notes.append(f"Drawings left out, to keep one for each child: {repeats}")
     classes = _classes(variable, {value: len(pks) for value, pks in ids.items()}, wanted.get("classes") or [])
-    if left_out := in_order(variable.key, ids.keys() - classes):
-        names = ", ".join(f"{value_label(variable.key, value)} ({len(ids[value])})" for value in left_out[:20])
-        experiment.notes.append(f"Classes left out, with their usable drawings: {names}{' …' * bool(left_out[20:])}")
+    # Counted and not named: a class can be a child's id, which must not outlast an erasure.
+    if left_out := [len(pks) for value, pks in ids.items() if value not in classes]:
+        experiment.notes.append(f"Classes left out: {len(left_out)}. Usable drawings in them: {sum(left_out)}")
 
     most = POOL_PER_CLASS + (wanted.get("references") or REFERENCES)
     drawn = {pk: value for value in classes for pk in lots.sample(ids[value], min(len(ids[value]), most))}

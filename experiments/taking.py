@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from drawings.models import Drawing
+from experiments import places
 from experiments.models import Experiment, Participant, Stimulus, Trial
 from experiments.pools import lots
 from limner.errors import InputError
@@ -46,10 +47,6 @@ def trial_pools(experiment: Experiment) -> list[list[Stimulus]]:
     return list(pools.values()) if enough and len(studied) == len(experiment.classes) else []
 
 
-def is_full(experiment: Experiment) -> bool:
-    return experiment.cap is not None and experiment.participants.filter(preview=False).count() >= experiment.cap
-
-
 @transaction.atomic
 def start(experiment: Experiment, secret: str, *, preview: bool = False) -> Participant | None:
     """Enrol someone who has consented, once however often they ask. None if there is no place for them."""
@@ -57,7 +54,8 @@ def start(experiment: Experiment, secret: str, *, preview: bool = False) -> Part
     experiment = get_object_or_404(Experiment.objects.select_for_update(), pk=experiment.pk)
     if known := experiment.participants.filter(digest=_digest(secret)).first():
         return known
-    if not (preview or (experiment.open and not is_full(experiment))) or not (pools := trial_pools(experiment)):
+    pools = trial_pools(experiment)
+    if not pools or not (preview or (experiment.open and places.make_room(experiment))):
         return None
     if preview:
         experiment.participants.filter(preview=True, day__lt=timezone.localdate() - timedelta(days=1)).delete()
@@ -65,7 +63,13 @@ def start(experiment: Experiment, secret: str, *, preview: bool = False) -> Part
     lots.shuffle(stimuli)
     letters = _shuffled(len(experiment.classes))
     stage = Stage.QUESTIONS if experiment.questions else Stage.BRIEFING
-    participant = experiment.participants.create(digest=_digest(secret), preview=preview, stage=stage, letters=letters)
+    participant = experiment.participants.create(
+        digest=_digest(secret),
+        preview=preview,
+        stage=stage,
+        letters=letters,
+        place_until=timezone.now() + places.TIME_TO_BEGIN,
+    )
     Trial.objects.bulk_create(
         Trial(participant=participant, number=n, stimulus=each, options=letters or _shuffled(len(each.drawing_ids)))
         for n, each in enumerate(stimuli, 1)
@@ -133,6 +137,8 @@ def answer(participant: Participant, number: int, place: int, milliseconds: int)
         raise OutOfTurnError
     if not 0 <= place < len(left[0].options) or milliseconds < 0:
         raise InputError("That is not one of the options, with its response time.")
+    if participant.place_until:
+        Participant.objects.filter(pk=participant.pk).update(place_until=None)
     values = {"chosen": left[0].options[place], "milliseconds": min(milliseconds, LONGEST_RESPONSE)}
     if not Trial.objects.filter(pk=left[0].pk, chosen=None).update(**values):
         raise OutOfTurnError

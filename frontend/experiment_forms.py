@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from experiments import managing, pools, questions
+from experiments import managing, places, pools, questions
 from studies.access import Access
 
 
@@ -27,8 +27,8 @@ class ExperimentForm(forms.Form):
         label="Most participants",
         required=False,
         min_value=1,
-        max_value=managing.LARGEST_CAP,
-        help_text="Everyone who starts takes a place. Leave it empty for no limit.",
+        max_value=places.MOST_PARTICIPANTS,
+        help_text=f"Everyone who gives an answer keeps a place. If empty: {places.MOST_PARTICIPANTS:,}.",
     )
 
     def clean_questions(self) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from experiments import managing, pools
+from experiments import managing, places, pools
 from experiments.models import Experiment, Participant, Stimulus
 
 
@@ -17,7 +17,7 @@ class ExperimentChangeSerializer(serializers.Serializer):
     questions = serializers.ListField(
         child=OpeningQuestionSerializer(), required=False, help_text="By default sex, age and artistic experience."
     )
-    cap = serializers.IntegerField(min_value=1, max_value=managing.LARGEST_CAP, required=False, allow_null=True)
+    cap = serializers.IntegerField(min_value=1, max_value=places.MOST_PARTICIPANTS, required=False, allow_null=True)
     open = serializers.BooleanField(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

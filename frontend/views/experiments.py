@@ -41,7 +41,9 @@ def _new(request: HttpRequest, access: Access, form: ExperimentForm, kind: str) 
         with errors_into(form):
             experiment = managing.create(access, form.cleaned_data | {"kind": kind})
             return redirect("experiment", access.study.slug, experiment.pk)
-    return render(request, "experiments/new.html", {"form": form, "items": access.study.preference_items.count()})
+    publishable = access.study.drawings.in_analysis().filter(publishable=True).exists()
+    context = {"form": form, "items": access.study.preference_items.count(), "publishable": publishable}
+    return render(request, "experiments/new.html", context)
 
 
 def _found(access: Access, pk: int) -> Experiment:

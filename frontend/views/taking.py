@@ -16,7 +16,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.crypto import salted_hmac
 
-from experiments import pictures, taking
+from experiments import pictures, places, taking
 from experiments.models import LETTERS, Experiment, Participant, Trial, new_secret
 from experiments.questions import NO_REPLY
 from frontend.pages import signed_in_user
@@ -29,6 +29,7 @@ NOTICES = {
     "unknown": ("This link does not work", "Check that you have all of it, or ask whoever sent it to you."),
     "closed": ("This experiment is closed", "It is not taking answers at present. Thank you for your interest."),
     "full": ("This experiment is full", "It has all the participants that it needs. Thank you for your interest."),
+    "busy": ("Many people are starting just now", "Please reload this page in a few minutes."),
     "withdrawn": ("You have withdrawn", "All your answers have been deleted. You can close this page."),
 }
 
@@ -94,8 +95,10 @@ def take(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 
 def _consent(request: HttpRequest, visit: Visit) -> HttpResponse:
-    if not visit.preview and taking.is_full(visit.experiment):
+    if not visit.preview and places.is_full(visit.experiment):
         return visit.notice(request, "full")
+    if not visit.preview and places.is_busy(visit.experiment):
+        return visit.notice(request, "busy")
     if not taking.trial_pools(visit.experiment):
         return visit.notice(request, "closed")
     response = visit.page(request, "consent", consent=visit.experiment.consent)
@@ -112,7 +115,7 @@ def _step(request: HttpRequest, visit: Visit) -> HttpResponse:
         if step == "consent" and visit.secret:
             taking.start(visit.experiment, visit.secret, preview=visit.preview)
     elif step == "withdraw":
-        participant.delete()
+        places.withdraw(participant)
         response.delete_cookie(visit.cookie, visit.home)
     elif step == "hand-over" and participant.stage == Stage.END:
         response.delete_cookie(visit.cookie, visit.home)

@@ -8,13 +8,15 @@ from io import BytesIO, StringIO
 
 import numpy as np
 import pytest
+from django.db.models import F
 from django.test import Client
 from PIL import Image
 
 from drawings.editing import edit_drawings
 from drawings.erasure import erase_drawing
 from drawings.files import decoders
-from experiments import taking
+from drawings.signals import variable_deleted
+from experiments import places, taking
 from experiments.models import Experiment, Participant, Trial
 from studies.access import Access
 from studies.models import LogEntry
@@ -105,7 +107,7 @@ def test_a_small_study_gets_numbers_that_fit_and_only_publishable_images(lead, d
     add_drawing(content=noise(99), country="RU", publishable=True)
     made = lead.post(API, BODY, format="json").json()
     assert (made["classes"], made["references"], made["trials"]) == (COUNTRIES, 3, 9)
-    assert "Russia (1)" in made["notes"][0]
+    assert made["notes"] == ["Classes left out: 1. Usable drawings in them: 1"]
     assert "Before you start" in Client().get(made["link"]).content.decode()
     shown = lead.get(f"{API}{made['id']}/images/").json()["results"]
     assert sorted(pk for each in shown for pk in each["drawings"]) == [drawing.pk for drawing in drawings]
@@ -276,6 +278,58 @@ def test_withdrawing_deletes_everything_even_after_closing(lead, make):
     assert lead.delete(f"{API}{experiment.pk}/participants/{stays.row.code}/").status_code == 204
     assert not Participant.objects.exists()
     assert not Trial.objects.exists()
+
+
+def test_withdrawals_are_wiped_from_the_database_file_together(make, run_jobs, monkeypatch):
+    experiment, purges = make(), []
+    monkeypatch.setattr(places, "purge_free_space", lambda: purges.append(Participant.objects.count()))
+    for visitor in [at_trials(experiment) for _ in range(2)]:
+        visitor.client.post(visitor.home, {"step": "withdraw"})
+    experiment.study.jobs.exclude(label__startswith="Wiping").delete()
+    run_jobs()
+    assert purges == [0]
+
+
+def test_a_place_lapses_for_someone_who_never_answers(lead, make):
+    experiment = make(cap=3)
+    answered, first, second = (at_trials(experiment) for _ in range(3))
+    answered.answer(1)
+    assert "is full" in Visitor(experiment, "consent").page()
+    Participant.objects.update(place_until=F("place_until") - places.TIME_TO_BEGIN)
+    assert "Full" not in lead.get("/studies/gods/experiments/").text
+    assert "about you" in Visitor(experiment, "consent").page()
+    assert [each.answer(1).status_code for each in (first, second)] == [404, 200]
+    assert "is full" in Visitor(experiment, "consent").page()
+    assert (experiment.participants.count(), answered.answer(2).status_code) == (3, 200)
+
+
+def test_starts_are_throttled_and_a_reload_is_not_one(make, monkeypatch):
+    monkeypatch.setattr(places, "MOST_STARTS", 2)
+    experiment = make()
+    late = Visitor(experiment)
+    visitors = [Visitor(experiment, "consent", "consent", "consent") for _ in range(2)]
+    assert "in a few minutes" in late.client.post(late.home, {"step": "consent"}, follow=True).text
+    assert experiment.participants.count() == 2
+    assert all("about you" in visitor.page() for visitor in visitors)
+
+
+def test_a_childs_id_goes_with_their_last_drawing_or_with_the_variable(study, lead, make, drawings):
+    variable = study.variables.create(key="child", label="Child", type="category")
+    for drawing, child in zip(drawings, ["Anna", "Anna", "Bora", "Bora", "Cleo"], strict=False):
+        study.drawings.filter(pk=drawing.pk).update(variables={"child": child})
+    experiment = make(variable="child", name="anna or Bora?")
+    sit(experiment, lambda trial: False)
+
+    def named():
+        text = f"{lead.get(f'{API}{experiment.pk}/').text} {results(lead, experiment)} {exported(lead, experiment)}"
+        return re.findall("anna|bora|cleo", text.lower())
+
+    erase_drawing(Access(study, None), drawings[0])
+    assert "anna" in named()
+    erase_drawing(Access(study, None), drawings[1])
+    assert set(named()) == {"bora"}
+    variable_deleted.send(None, variable=variable)
+    assert not named()
 
 
 def test_simulated_participants_of_known_accuracy_give_that_accuracy(lead, make):
