@@ -87,7 +87,7 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
         return None
     _, comparison, effect = next(iter(series.values()))[0]
     title = _effect_title(comparison, effect, standardise) + (_of(effect) if len(series) == 1 else "")
-    traces, table = [], [["outcome", "comparison", title, "low", "high"]]
+    traces, keys, table = [], [], [["outcome", "comparison", title, "low", "high"]]
     for index, (label, points) in enumerate(series.items()):
         colour, shape = CONTRASTS[index % len(CONTRASTS)], SHAPES[index % len(SHAPES)]
         intervals = [_plotted(comparison, effect, standardise) for _, comparison, effect in points]
@@ -98,6 +98,7 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
                 "type": "scatter",
                 "mode": "markers",
                 "name": plain(label),
+                "showlegend": False,
                 "x": [interval[0] for interval in intervals],
                 "y": [row + 0.7 * ((index + 0.5) / len(series) - 0.5) for row, _, _ in points],
                 "text": [effect_text(effect, comparison.scale) for _, comparison, effect in points],
@@ -106,6 +107,9 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
                 "hovertemplate": f"{plain(label)}<br>%{{text}}<extra></extra>",
             }
         )
+        # Plotly would take the legend's mark from the first point, which may be hollow.
+        key = {"name": plain(label), "x": [None], "y": [None], "marker": {"color": colour, "size": 9, "symbol": shape}}
+        keys.append({"type": "scatter", "mode": "markers", **key})
     odds = effect.measure == ODDS_RATIO
     nothing = {
         "type": "line",
@@ -117,7 +121,7 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
         "line": {"color": MUTED, "width": 1},
     }
     drawn = figure(
-        traces,
+        traces + keys if len(series) > 1 else traces,
         height=110 + len(tested) * max(34, 14 * len(series) + 10),
         xaxis=axis(wrapped(title, 60), type="log" if odds else "linear", zeroline=False, fixedrange=True),
         yaxis=axis(
@@ -132,7 +136,7 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
         ),
         shapes=[*(_band(row) for row in range(0, len(tested), 2) if len(series) > 1), nothing],
         showlegend=len(series) > 1,
-        legend=LEGEND,
+        legend={**LEGEND, "y": 1.005},
     )
     return {**drawn, "table": table}
 

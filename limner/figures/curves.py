@@ -32,6 +32,7 @@ def hartigan_figure(result: Clustering) -> Figure:
         range=frame,
         tickvals=ticks,
     )
+    clear_of_the_curve = "start" if result.hartigan_fallback else "end"
     curve["layout"]["shapes"] += [
         {
             "type": "line",
@@ -41,7 +42,7 @@ def hartigan_figure(result: Clustering) -> Figure:
             "y0": HARTIGAN_THRESHOLD,
             "y1": HARTIGAN_THRESHOLD,
             "line": {"color": MUTED, "width": 1, "dash": "dash"},
-            "label": {"text": "threshold", "textposition": "start", "font": {"color": MUTED, "size": 12}},
+            "label": {"text": "threshold", "textposition": clear_of_the_curve, "font": {"color": MUTED, "size": 12}},
         }
     ]
     return curve

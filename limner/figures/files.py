@@ -11,14 +11,13 @@ from io import BytesIO
 import orjson
 
 from limner.errors import InputError
-from limner.figures.style import CONFIG, Figure
+from limner.figures.style import CONFIG, Figure, as_synthetic
 from limner.tables import csv_chunks
 
 FORMATS = ("csv", "svg", "png")
 WIDTH, PRINT_SCALE = 900, 3
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 NEEDS_BROWSER = "SVG and PNG by API need the `pictures` extra and Chromium on the server. The pages need neither."
-SYNTHETIC = {"text": "Synthetic data", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "font": {"size": 11}}
 _DRAW = "([figure, options]) => Plotly.toImage(JSON.parse(figure), options)"
 
 
@@ -50,7 +49,7 @@ def _pictures(figures: Mapping[str, Figure], format: str, synthetic: bool) -> It
         page = playwright.chromium.launch(executable_path=program).new_page(offline=True)
         page.add_script_tag(path=str(files("plotly") / "package_data" / "plotly.min.js"))
         for name, figure in figures.items():
-            layout = figure["layout"] | ({"title": SYNTHETIC | {"pad": {"r": 6, "b": 6}}} if synthetic else {})
+            layout = (as_synthetic(figure) if synthetic else figure)["layout"]
             # A server has no graphics card, and WebGL would put a bitmap inside the SVG.
             traces = [
                 trace | {"type": "scatter"} if trace.get("type") == "scattergl" else trace for trace in figure["data"]

@@ -23,6 +23,7 @@ from limner.figures.style import (
 
 MOST_SVG_POINTS = 10_000
 NOTABLE_CORRELATION = 0.4
+LONGEST_MEANING = 76  # characters, which fit beside the map on a tablet
 DOT_PLOT_BINS = (20, 80)
 LARGEST_DOT = 40
 
@@ -118,14 +119,15 @@ def map_places(result: Clustering, axes: tuple[int, int]) -> tuple[np.ndarray, n
 
 
 def axis_title(result: Clustering, index: int) -> str:
-    """An axis's share of the inertia, and the two features that follow it most closely."""
+    """An axis's share of the inertia, and the two features that follow it most closely, if there is room for both."""
     correlations = {name: values[index] for name, values in result.axis_correlations.items()}
     closest = sorted(correlations, key=lambda name: -abs(correlations[name]))[:2]
-    meaning = "; ".join(
+    told = [
         f"{plain(column_label(name))} (r = {correlations[name]:+.2f})".replace("(r = -", "(r = −")
         for name in closest
         if abs(correlations[name]) >= NOTABLE_CORRELATION
-    )
+    ]
+    meaning = both if len(both := "; ".join(told)) <= LONGEST_MEANING else told[0]
     title = f"Axis {index + 1} ({result.inertia_shares[index]:.0%} of the inertia)"
     return f'{title}<br><span style="font-size:12px">{meaning}</span>' if meaning else title
 

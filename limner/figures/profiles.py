@@ -159,7 +159,13 @@ def _heat_map(
         "zmax": limit,
         "xgap": 2,
         "ygap": 2,
-        "colorbar": {"title": {"text": scale}, "thickness": 10, "outlinewidth": 0, "lenmode": "pixels", "len": 130},
+        "colorbar": {
+            "title": {"text": scale, "font": {"size": 12}},
+            "thickness": 10,
+            "outlinewidth": 0,
+            "lenmode": "pixels",
+            "len": 130 if len(names) < 8 else 220,
+        },
         "hovertemplate": "%{text}<extra></extra>",
     }
     fixed: dict[str, Any] = {
@@ -169,6 +175,8 @@ def _heat_map(
         "fixedrange": True,
         "tickfont": {"color": INK},
     }
+    if len(names) < len(shades):
+        title += f", for the strongest {len(names)} features"
     # Rows are numbered and then labelled, because two features can have the same label.
     rows: dict[str, Any] = {
         "tickvals": list(range(len(names))),

@@ -46,6 +46,7 @@ def shares_figure(groups: Groups, parts: Sequence[Column], colours: Sequence[str
         bars,
         height=150 + 48 * len(groups),
         barmode="stack",
+        margin={"l": 10, "r": 24, "t": 28, "b": 10},
         xaxis=axis(title, tickformat=".0%", range=[0, 1], fixedrange=True),
         yaxis=axis(
             tickvals=list(range(len(groups))),

@@ -26,6 +26,15 @@ LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "traceorder": "nor
 FADED = "#dcdee2"
 # Pale at both ends, so that dark text can be read on every cell.
 DIVERGING = [[0, "#5ba3d4"], [0.5, "#fafafa"], [1, "#ee9142"]]
+SYNTHETIC_TITLE = {
+    **{"text": "Synthetic data", "font": {"size": 11, "color": "#7a5200"}},
+    **{"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "pad": {"r": 6, "b": 6}},
+}
+
+
+def as_synthetic(drawn: Figure) -> Figure:
+    """A synthetic study says so inside each figure, since a figure travels without its page."""
+    return drawn | {"layout": drawn["layout"] | {"title": SYNTHETIC_TITLE}}
 
 
 def cluster_colour(label: int) -> str:

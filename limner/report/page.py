@@ -14,13 +14,8 @@ from limner import figures
 from limner.blocks import BLOCKS
 from limner.clustering import Clustering
 from limner.figures.map import MOST_SVG_POINTS
-from limner.figures.style import cluster_title
+from limner.figures.style import as_synthetic, cluster_title
 from limner.report.wording import CITATION, choice_text, cluster_traits, methods_paragraph, verdict_text
-
-SYNTHETIC_NOTE = {
-    **{"text": "Synthetic data", "font": {"size": 11, "color": "#7a5200"}},
-    **{"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "pad": {"r": 6, "b": 6}},
-}
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,8 @@ class StudyContext:
     names: dict[int, str] = field(default_factory=dict)
     portraits: dict[int, Portrait] | None = None
     compositions: dict[str, figures.Figure] = field(default_factory=dict)
-    software: str = ""
+    methods: str = ""
+    """For a result that is described by other features than those that it was computed from."""
     synthetic: bool = False
 
 
@@ -66,8 +62,7 @@ def report_html(result: Clustering, study: StudyContext | None = None) -> str:
                 holder[key] = [holder[key][index] for index in order]
         del trace["customdata"]
     if study.synthetic:
-        for plot in plots.values():
-            plot["layout"]["title"] = SYNTHETIC_NOTE
+        plots = {name: as_synthetic(plot) for name, plot in plots.items()}
     blocks = ", ".join(BLOCKS[name].label.lower() for name in settings.blocks)
     text = {
         "eyebrow": "Limner report" + " · synthetic data: a program made these drawings" * study.synthetic,
@@ -80,8 +75,9 @@ def report_html(result: Clustering, study: StudyContext | None = None) -> str:
         "verdict": result.verdict if result.clusters > 1 else "one cluster",
         "verdict_text": verdict_text(result),
         "map_note": _map_note(result),
+        "traits_note": _traits_note(result),
         "choice_text": choice_text(result),
-        "methods": methods_paragraph(result, study.software),
+        "methods": study.methods or methods_paragraph(result),
         "citation": CITATION,
     }
     markup = {
@@ -110,6 +106,12 @@ def _map_note(result: Clustering) -> str:
     if len(result.rows) > MOST_SVG_POINTS:
         note += f" The map and its legend show a random {MOST_SVG_POINTS:,}; every other number uses all the drawings."
     return note
+
+
+def _traits_note(result: Clustering) -> str:
+    used = {name for block in result.settings.blocks for name in BLOCKS[block].columns_in(result.features)}
+    note = "Some of the features that describe the clusters were not used to find them."
+    return "" if used >= result.features.keys() else note
 
 
 def _cluster_rows(result: Clustering, names: dict[int, str]) -> str:

@@ -87,7 +87,7 @@ def methods_paragraph(result: Clustering, software: str = "") -> str:
         + ("as published." if settings.recipe == "published" else "with Limner’s corrected recipe."),
         *_sample(result),
         *_measurement(settings),
-        *_slow_blocks(result),
+        *slow_block_sentences(settings.blocks, result.features),
         *_dissimilarity(settings),
         _k_means(result),
         _number(result),
@@ -144,13 +144,14 @@ def _measurement(settings: RunSettings) -> Iterable[str]:
         yield f"Colour counts were taken as shares of {which}."
 
 
-def _slow_blocks(result: Clustering) -> Iterable[str]:
-    if "complexity" in result.settings.blocks:
+def slow_block_sentences(blocks: Iterable[str], columns: Iterable[str]) -> Iterable[str]:
+    """These blocks are the same by either recipe, so they have sentences of their own."""
+    if "complexity" in blocks:
         yield (
             "Complexity was measured on uncorrected images of 128 × 128 pixels, by Limner’s reconstruction of the "
             "246 metrics of Castro et al. (2014)."
         )
-    if model := model_named_by(result.features):
+    if model := model_named_by(columns):
         yield (
             "Each whole, uncorrected image was embedded as the unit-length class token of DINOv2 (Oquab et al., 2024), "
             f"using {model}."

@@ -1,5 +1,5 @@
 /** Plotly figures on a page, each with its downloads. The page's head must include `plots.html`. */
-import { element } from "./dom.js";
+import { element, pageData } from "./dom.js";
 
 /**
  * Users' text in a figure must have passed through `limner.figures.plain`.
@@ -11,7 +11,7 @@ import { element } from "./dom.js";
 /** @type {any} */
 export const Plotly = /** @type {any} */ (window).Plotly;
 export const CONFIG = { showSendToCloud: false, displayModeBar: false, responsive: true, typesetMath: false, showTips: false };
-const SYNTHETIC = document.querySelector("script[data-synthetic]") !== null;
+const SYNTHETIC_TITLE = document.getElementById("synthetic-title") && pageData("synthetic-title");
 const PRINT_SCALE = 3;
 
 /**
@@ -62,9 +62,7 @@ export function downloadButtons(name, figure, saveData, plot) {
  * @returns {Figure}
  */
 export function labelled(figure) {
-  if (!SYNTHETIC) return figure;
-  const title = { text: "Synthetic data", x: 1, y: 0, xanchor: "right", yanchor: "bottom", pad: { r: 6, b: 6 }, font: { size: 11, color: "#7a5200" } };
-  return { ...figure, layout: { ...figure.layout, title } };
+  return SYNTHETIC_TITLE ? { ...figure, layout: { ...figure.layout, title: structuredClone(SYNTHETIC_TITLE) } } : figure;
 }
 
 /**
@@ -118,6 +116,6 @@ function csvCell(cell) {
  */
 function save(content, name) {
   const href = URL.createObjectURL(content);
-  element("a", { href, download: SYNTHETIC ? `synthetic-${name}` : name }).click();
+  element("a", { href, download: SYNTHETIC_TITLE ? `synthetic-${name}` : name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
