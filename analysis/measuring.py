@@ -26,7 +26,9 @@ QUIET_SECONDS = 5
 
 
 def _paper_tone(sheet: "Sheet") -> Values:
-    return {"paper_tone": None if sheet.paper_tone is None else sum(sheet.paper_tone) / 3}
+    from limner.extraction import paper_tone
+
+    return paper_tone(sheet)
 
 
 PAPER = Block(

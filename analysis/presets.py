@@ -13,8 +13,8 @@ class Preset:
     name: str
     description: str
     blocks: tuple[str, ...]
-    ready: bool
-    """False while it needs annotations and the study has none."""
+    needs: str
+    """What the study must have first, if anything."""
 
 
 def presets_for(study: Study) -> list[Preset]:
@@ -31,8 +31,15 @@ def presets_for(study: Study) -> list[Preset]:
         ("All five", "The chapter’s five blocks, weighted equally.", (*DEFAULT_BLOCKS, "position", "anthropomorphism")),
     ]
     lacking = set() if study.items.filter(role=Item.Role.SUBJECT).exists() else {"figure", "position"}
+    imported = study.drawings.in_analysis().exists()
+
+    def needs(blocks: tuple[str, ...]) -> str:
+        if not imported:
+            return "imported drawings"
+        return "" if annotated or set(blocks).isdisjoint(marked.MARK_BLOCKS) else "submitted annotations"
+
     return [
-        Preset(name, description, blocks, annotated or set(blocks).isdisjoint(marked.MARK_BLOCKS))
+        Preset(name, description, blocks, needs(blocks))
         for name, description, blocks in listed
         if lacking.isdisjoint(blocks)
     ]

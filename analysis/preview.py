@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from analysis.comparing.children import in_child
 from analysis.features import NOT_MEASURED, read_features
 from analysis.runs import checked_settings, chosen_drawings
 from drawings.models import Drawing
 from limner.blocks import BLOCKS
 from limner.clustering import RunSettings
 from limner.clustering.selection import lacking
+from studies.jobs.awaited import in_child
 from studies.models import Study
 
 QUICK = 2000

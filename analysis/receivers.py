@@ -6,8 +6,8 @@ from django.dispatch import receiver
 
 from analysis import forgetting
 from analysis.measuring import measure_when_quiet
-from drawings.models import Drawing
-from drawings.signals import drawing_erased, drawings_changed
+from drawings.models import Drawing, Variable
+from drawings.signals import drawing_erased, drawings_changed, variable_deleted
 from studies.models import Study
 
 
@@ -18,5 +18,10 @@ def refresh(study: Study, **_: Any) -> None:
 
 
 @receiver(drawing_erased)
-def forget(drawing: Drawing, **_: Any) -> None:
-    forgetting.forget(drawing)
+def forget_drawing(drawing: Drawing, **_: Any) -> None:
+    forgetting.forget_drawing(drawing)
+
+
+@receiver(variable_deleted)
+def forget_variable(variable: Variable, **_: Any) -> None:
+    forgetting.forget_variable(variable)

@@ -16,6 +16,7 @@ from analysis.models import Run
 from analysis.snapshots import Inputs, Snapshot
 from annotation.models import Annotation
 from drawings.models import Drawing, DrawingQuerySet
+from drawings.values import lock
 from drawings.variables import filter_drawings, read_variables, variables_for
 from limner.blocks import BLOCKS
 from limner.clustering import RunSettings, cluster
@@ -100,7 +101,7 @@ def compute(job: Job) -> None:
     run, study = job.run, job.study
     settings = RunSettings.parse(run.settings)
     chosen = chosen_drawings(study, settings)
-    # Clusters found by the slow blocks are described in everyday terms, which are usually stored already.
+    # For `Snapshot.described`. They are usually stored already.
     described = measuring.EVERYDAY if any(BLOCKS[name].on_request for name in settings.blocks) else ()
     if measuring.measure_first(job, chosen, [*settings.blocks, *described], settings.recipe):
         return
@@ -109,9 +110,11 @@ def compute(job: Job) -> None:
     inputs, excluded = read_inputs(study, settings)
     result = cluster(inputs.table, settings, excluded=excluded, progress=job.report)
     with transaction.atomic():
+        lock(study)
         if job.while_claimed().exists():
             erased = set(inputs.ids.tolist()) - set(study.drawings.values_list("id", flat=True))
-            Snapshot(inputs, result).without(erased).save(run)
+            deleted = inputs.variables.keys() - {variable.key for variable in variables_for(Access(study, None))}
+            Snapshot(inputs, result).without(erased).without_variables(deleted).save(run)
 
 
 def read_inputs(study: Study, settings: RunSettings) -> tuple[Inputs, dict[int, str]]:

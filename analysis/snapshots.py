@@ -1,4 +1,4 @@
-"""What a finished run read and found. Only an erasure ever changes it."""
+"""What a finished run read and found. Only erasing a drawing or deleting a variable ever changes it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -11,9 +11,13 @@ import numpy as np
 import orjson
 
 from analysis.levels import Levels, levels_of
+from analysis.measuring import EVERYDAY
 from analysis.models import Run, StoredSnapshot
+from limner.blocks import BLOCKS
 from limner.clustering import Clustering
-from limner.feature_table import FeatureTable
+from limner.clustering.mds import axis_correlations
+from limner.complexity import SUBSETS
+from limner.feature_table import FeatureTable, is_feature
 from limner.recipes import Recipe
 
 
@@ -92,6 +96,28 @@ class Snapshot:
         unused = "colour_white" if self.result.settings.recipe == "corrected" else ""
         return [name for name in columns if name != unused and not np.isnan(columns[name][rows]).all()]
 
+    @cached_property
+    def described(self) -> Clustering:
+        """The result, with features that a reader can picture in place of the slow blocks' hundreds of columns.
+
+        Those are the everyday features that every drawing has, and the complexity of the whole image.
+        """
+        result = self.result
+        slow = tuple(f"{name}_" for name in result.settings.blocks if BLOCKS[name].on_request)
+        if not slow or not len(result.rows):
+            return result
+        everyday = [name for name in self.features if name.partition("_")[0] in EVERYDAY and is_feature(name)]
+        features = {name: values for name in everyday if not np.isnan(values := self._feature(name)).any()}
+        features |= {
+            name: values for name, values in result.features.items() if name in SUBSETS[41] or not name.startswith(slow)
+        }
+        if not features:
+            return result
+        # Erasures move the mean of those that are left.
+        centred = result.coordinates - result.coordinates.mean(axis=0)
+        correlations = axis_correlations(np.column_stack(list(features.values())), centred).tolist()
+        return replace(result, features=features, axis_correlations=dict(zip(features, correlations, strict=True)))
+
     def _feature(self, name: str) -> np.ndarray:
         """Colours are shares, as in a run."""
         columns, rows = self.inputs.table.columns, self.result.rows
@@ -108,6 +134,10 @@ class Snapshot:
     def without(self, drawing_ids: Collection[int]) -> "Snapshot":
         rows = np.flatnonzero(np.isin(self.inputs.ids, list(drawing_ids))).tolist()
         return Snapshot(self.inputs.without(rows), self.result.without(rows)) if rows else self
+
+    def without_variables(self, keys: Collection[str]) -> "Snapshot":
+        kept = {key: values for key, values in self.inputs.variables.items() if key not in keys}
+        return Snapshot(replace(self.inputs, variables=kept), self.result)
 
     def save(self, run: Run) -> None:
         # An erasure may have taken a child's id out of the run's filter or name.

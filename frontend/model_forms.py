@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 
-from drawings.variables import STANDARD
 from learning.items import MOST_DESIGNS
 from learning.targets import targets_for
 from limner.blocks import BLOCKS
@@ -24,7 +23,7 @@ METRICS = {
 
 
 class ModelForm(forms.Form):
-    target = forms.ChoiceField(label="What to predict", initial=STANDARD[2].key)
+    target = forms.ChoiceField(label="What to predict")
     blocks = forms.MultipleChoiceField(label="From", initial=["complexity"], widget=forms.CheckboxSelectMultiple)
     model = forms.ChoiceField(choices=MODELS.items(), initial="best", required=False, widget=forms.RadioSelect)
     classes = forms.CharField(
@@ -42,7 +41,7 @@ class ModelForm(forms.Form):
     def __init__(self, access: Access, kind: str, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         fields: dict[str, Any] = self.fields
-        fields["target"].choices = targets_for(access).items()
+        fields["target"].choices = [("", "Choose a variable"), *targets_for(access).items()]
         fields["blocks"].choices = [
             (name, f"{block.label}. {block.description}") for name, block in BLOCKS.items() if not block.unavailable()
         ]

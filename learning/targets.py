@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.text import capfirst
+
 from analysis.comparing import nesting
 from analysis.comparing.outcomes import ANSWER, ASKED
 from annotation.models import Annotation
@@ -16,7 +18,9 @@ from studies.models import Study
 def targets_for(access: Access) -> dict[str, str]:
     """Labels by key: the variables that can have classes, and the codebook's choices and ratings."""
     kinds = (Variable.Type.CATEGORY, Variable.Type.NUMBER)
-    variables = {each.key: each.label for each in variables_for(access) if each.type in kinds and each is not AGE}
+    variables = {
+        each.key: capfirst(each.label) for each in variables_for(access) if each.type in kinds and each is not AGE
+    }
     asked = access.study.items.filter(kind__in=ASKED).values_list("code", "name")
     return variables | {ANSWER + code: f"Answer: {name}" for code, name in asked}
 

@@ -106,5 +106,7 @@ def _conclude(job: Job, drawing_ids: Iterable[int], summary: dict[str, Any]) -> 
         return False
     if not set(drawing_ids) <= set(job.study.drawings.values_list("id", flat=True)):
         raise InputError("A drawing was erased while the model learnt from it, so nothing was kept. Launch it again.")
-    Run.objects.filter(pk=job.run.pk).update(summary=summary | {"headline": headline(summary)})
+    job.run.refresh_from_db(fields=["settings"])  # An erasure may have taken a child's id out of them.
+    summary |= {"headline": headline(summary), "settings": job.run.settings}
+    Run.objects.filter(pk=job.run.pk).update(summary=summary)
     return True

@@ -17,7 +17,6 @@ from analysis.api.runs import FORMAT
 from analysis.comparing import nesting, outcomes
 from analysis.comparing import serializers as shapes
 from analysis.comparing.answers import TABLE_HEADER, answer, table_rows
-from analysis.comparing.children import in_child
 from analysis.comparing.frame import variable_choices
 from analysis.comparing.question import Question
 from analysis.comparing.sample_table import sample_table
@@ -27,6 +26,7 @@ from limner.recipes import RECIPES
 from limner.tables import csv_chunks
 from studies.access import READERS
 from studies.api.base import StudyView, download
+from studies.jobs.awaited import in_child
 
 CSV = {(200, "text/csv"): OpenApiTypes.STR}
 ZIP = {(200, "application/zip"): OpenApiTypes.BINARY}

@@ -9,7 +9,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from analysis.api.runs import CLUSTERS, FORMAT, VIEW_PARAMETERS, RunView
-from analysis.comparing.children import in_child
 from analysis.explorer.cards import figure_files
 from analysis.explorer.takeaway import bundle, report
 from analysis.explorer.view import View
@@ -17,6 +16,7 @@ from analysis.models import Run
 from analysis.points import points_csv
 from studies.access import Access
 from studies.api.base import download
+from studies.jobs.awaited import in_child
 
 SMALL_DRAWINGS = 2000
 """With more, or with pictures to draw, writing a file in a server thread would hold up annotators' saves."""

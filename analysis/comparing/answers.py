@@ -15,6 +15,7 @@ from limner.errors import InputError
 from limner.figures import Figure
 from limner.figures.comparisons import effects_figure, outcome_figure
 from limner.figures.side_by_side import shares_figure
+from limner.report.wording import slow_block_sentences
 from limner.statistics import Column, Comparison, Significance
 from limner.statistics.columns import groups_of
 from limner.statistics.results import strongest
@@ -24,19 +25,9 @@ from studies.access import Access
 
 MOST_ROWS = 40
 TABLE_HEADER = (
-    *(
-        "outcome",
-        "variable",
-        "allowing_for",
-        "method",
-        "drawings",
-        "units",
-        "children_paired",
-        "row",
-        "term",
-        "measure",
-    ),
-    *("estimate", "low", "high", "standardised", "test", "statistic", "df1", "df2", "p", "q", "note"),
+    *("outcome", "variable", "allowing_for", "method", "drawings", "units", "children_paired"),
+    *("row", "term", "measure", "estimate", "low", "high", "standardised"),
+    *("test", "statistic", "df1", "df2", "p", "q", "note"),
 )
 
 
@@ -86,7 +77,7 @@ def answer(access: Access, question: Question) -> Answer:
     return Answer(
         result=result_text(overall) + result if overall else result,
         method=" ".join(
-            filter(None, [*_scope(frame), method_text([*comparisons, overall] if overall else comparisons)])
+            filter(None, [*_scope(frame, outcomes), method_text([*comparisons, overall] if overall else comparisons)])
         ),
         comparisons=comparisons,
         alone=[
@@ -101,10 +92,13 @@ def answer(access: Access, question: Question) -> Answer:
     )
 
 
-def _scope(frame: Frame) -> Iterator[str]:
+def _scope(frame: Frame, outcomes: Outcomes) -> Iterator[str]:
     """What a reader of the copied text would not know without the page."""
     question, labels = frame.question, {variable.key: variable.label for variable in variables_for(frame.access)}
-    if block_of(question.outcome) in MEASURED:
+    block = MEASURED.get(block_of(question.outcome) or "")
+    if block and block.on_request:
+        yield from slow_block_sentences([block.name], outcomes.columns)
+    elif block:
         yield f"Features were measured by Limner’s {question.recipe} recipe."
     conditions = [
         f"{in_sentence(labels[key])} was {' or '.join(f'“{value_label(key, value)}”' for value in values)}"

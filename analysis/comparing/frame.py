@@ -7,11 +7,13 @@ from urllib.parse import urlencode
 
 import numpy as np
 from django.db.models import F
+from django.utils.text import capfirst
 
 from analysis.comparing.question import Question
 from analysis.features import read_features
-from drawings.models import Drawing, Variable
-from drawings.variables import AGE, expression, in_order, read_variables, value_label, variables_for
+from analysis.variable_values import values_in_analysis
+from drawings.models import Variable
+from drawings.variables import AGE, in_order, read_variables, value_label, variables_for
 from limner.edits import Edits
 from limner.errors import InputError
 from limner.statistics import Column
@@ -26,12 +28,11 @@ MOST_GROUPS = 40
 
 def variable_choices(access: Access) -> tuple[dict[str, str], dict[str, list[Any]]]:
     """What this member can compare by, as labels by key; and the values of each variable that has few of them."""
-    drawings = Drawing.objects.visible_to(access).in_analysis().order_by()
-    labels, few = {}, {}
-    for variable in variables_for(access):
-        distinct = drawings.values_list(expression(access.study, variable), flat=True).distinct()
-        values = list(distinct[: MOST_GROUPS + 2])
-        count, numeric = len(set(values) - {None}), variable.type == Variable.Type.NUMBER
+    variables, labels, few = variables_for(access), {}, {}
+    taken = values_in_analysis(access, variables)
+    for variable in variables:
+        values = taken[variable.key]
+        count, numeric = len(values - {None}), variable.type == Variable.Type.NUMBER
         if 0 < count <= MOST_GROUPS:
             few[variable.key] = in_order(variable.key, values)
         if count > 1 and (numeric or count <= MOST_GROUPS):
@@ -71,7 +72,7 @@ class Frame:
             choices = ", ".join([*self._variables, *SCANNER])
             problem = f"There is no variable called “{key}”." if key else "Name a variable to compare by."
             raise InputError(f"{problem} Choose from {choices}.", parameter)
-        label, values = SCANNER.get(key) or self._variables[key].label, self._read(key)
+        label, values = SCANNER.get(key) or capfirst(self._variables[key].label), self._read(key)
         order = in_order(key, set(values) - {None})
         numeric = key in SCANNER or self._variables[key].type == Variable.Type.NUMBER
         if numeric and name == key and len(order) != 2:

@@ -73,7 +73,7 @@ def offered(access: Access, recipe: Recipe) -> dict[str, dict[str, str]]:
 
 
 def finished_runs(access: Access) -> QuerySet[Run]:
-    return Run.objects.visible_to(access).filter(kind="cluster", job__status=Job.Status.DONE)
+    return Run.objects.visible_to(access).finished()
 
 
 def block_of(outcome: str) -> str | None:

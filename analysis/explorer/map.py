@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.explorer.composition import telling_variables
 from analysis.explorer.view import View
 from drawings.variables import STANDARD
 from limner.blocks import column_label
@@ -14,15 +15,21 @@ MOST_LEVELS = 1000
 
 def map_of(view: View) -> dict[str, Any]:
     asked = view.query.get("more-filters", "").split(",")
-    keys = [key for key in view.variables if key in {*(v.key for v in STANDARD), *view.conditions, *asked}]
+    wanted = {*usual_filters(view), *view.conditions, *asked}
     return {
         "figure": _figure(view),
         "clusters": view.clusters,
         "drawings": len(view.labels),
         "shown": int(view.shown.sum()),
         "selected": int(view.selected.sum()),
-        "filters": [_filter(view, key) for key in keys],
+        "filters": [_filter(view, key) for key in view.variables if key in wanted],
     }
+
+
+def usual_filters(view: View) -> set[str]:
+    """Those that split the drawings. A standard variable counts even if it only tells the known from the unknown."""
+    standard = (each.key for each in STANDARD if np.count_nonzero(view.snapshot.levels(each.key).sizes) > 1)
+    return {*standard, *telling_variables(view)}
 
 
 def _figure(view: View) -> Figure:

@@ -38,15 +38,15 @@ points.csv    Each drawing's cluster and place on the map.
 """
 
 
-def as_published(view: View) -> Clustering:
-    """The run with the view's number of clusters, under its present name."""
-    result = view.result.with_clusters(view.clusters)
+def _as_published(view: View, result: Clustering) -> Clustering:
+    """With the view's number of clusters, under its present name."""
+    result = result.with_clusters(view.clusters)
     settings = replace(result.settings, name=view.run.name, filter=filter_for(view.access, result.settings.filter))
     return replace(result, settings=settings)
 
 
 def methods_of(view: View) -> str:
-    return methods_paragraph(as_published(view), view.run.software)
+    return methods_paragraph(_as_published(view, view.snapshot.result), view.run.software)
 
 
 def report(view: View) -> bytes:
@@ -56,10 +56,10 @@ def report(view: View) -> bytes:
         names=view.names,
         portraits=_portraits(view),
         compositions={variable.label: composition_figure(view, variable.key, balanced=True) for variable in varied},
-        software=view.run.software,
+        methods=methods_of(view),
         synthetic=view.access.study.synthetic,
     )
-    return report_html(as_published(view), context).encode()
+    return report_html(_as_published(view, view.result), context).encode()
 
 
 def _portraits(view: View) -> dict[int, Portrait]:
@@ -81,7 +81,7 @@ def _portraits(view: View) -> dict[int, Portrait]:
 
 def bundle(view: View) -> bytes:
     """Rows go in the order of their neutral ids, since the order of import can follow the children's names."""
-    result, table = as_published(view), view.snapshot.inputs.table
+    result, table = _as_published(view, view.snapshot.result), view.snapshot.inputs.table
     order = np.argsort([table.drawings[row] for row in result.rows.tolist()])
     points = points_table(result.only(order), table.drawings)
     features = {"drawing": points["drawing"], "recipe": [result.settings.recipe] * len(order)}

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 from django.http import QueryDict
+from django.utils.text import capfirst
 
 from analysis.models import Run
 from analysis.snapshots import Snapshot
@@ -29,7 +30,7 @@ PARAMETERS = {
     "near-to": f"Select the drawing with this id and its {NEIGHBOURS} nearest neighbours.",
     "also-in": "Select the drawings that are in a cluster of another run: its id, number of clusters and cluster.",
     "colour-by": "A variable or a feature to colour the map by, instead of the clusters.",
-    "more-filters": "Variables to count drawings by, besides the standard ones. Separate them with commas.",
+    "more-filters": "Variables to count drawings by, besides the usual ones. Separate them with commas.",
     "sort-by": "The gallery's order: typical (the default), unusual, x or y.",
     "compose-by": "The variable of the clusters' composition.",
     "raw-counts": "1 gives the composition as counts, instead of balanced shares.",
@@ -42,8 +43,12 @@ class View:
     def __init__(self, access: Access, run: Run, query: QueryDict) -> None:
         self.access, self.run, self.query = access, run, query
         self.snapshot = Snapshot.of(run)
-        self.result = self.snapshot.result
-        self.variables = {v.key: v.label for v in variables_for(access) if v.key in self.snapshot.inputs.variables}
+        self.result = self.snapshot.described
+        self.variables = {
+            variable.key: capfirst(variable.label)
+            for variable in variables_for(access)
+            if variable.key in self.snapshot.inputs.variables
+        }
         self.conditions = conditions_in(query, ignore=(*PARAMETERS, "page", "page_size", "format"))
         self.passing = {key: self.passes(key, tokens) for key, tokens in self.conditions.items()}
         self.clusters = self._number("clusters", self.result.offered, self.result.clusters)

@@ -11,7 +11,6 @@ from django.urls import reverse
 
 from analysis.comparing import nesting, outcomes
 from analysis.comparing.answers import answer
-from analysis.comparing.children import in_child
 from analysis.comparing.frame import value_text, variable_choices
 from analysis.comparing.question import Question, filter_name
 from analysis.comparing.sample_table import crossed, sample_table
@@ -22,6 +21,7 @@ from frontend.pages import study_page
 from limner.errors import InputError
 from limner.recipes import RECIPES
 from studies.access import LEADS, READERS, Access
+from studies.jobs.awaited import in_child
 from studies.models import Job
 
 

@@ -6,15 +6,17 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from analysis import runs
 from analysis.models import Run
 from analysis.presets import presets_for
 from analysis.preview import preview
+from analysis.variable_values import values_in_analysis
 from annotation.models import Item
-from drawings.models import Drawing, Variable
-from drawings.variables import AGE, expression, in_order, value_label, variables_for
+from drawings.models import Variable
+from drawings.variables import AGE, in_order, value_label, variables_for
 from frontend.pages import errors_into, study_page
 from limner.blocks import BLOCKS, DEFAULT_BLOCKS
 from limner.clustering import RunSettings
@@ -24,6 +26,7 @@ from limner.errors import InputError
 from studies.access import LEADS, Access
 
 MOST_CHOICES = 100
+TICKED = (Variable.Type.CATEGORY, Variable.Type.NUMBER)
 PLAIN_SETTINGS = ("name", "recipe", "subject", "clusters", "max_clusters", "seed")
 
 
@@ -60,13 +63,15 @@ class LaunchForm(forms.Form):
             if block.geometry == "chi-square":
                 label = f"{block.label}: weight of rare values (θ)"
                 self._add_number(f"theta-{block.name}", label, start["theta"].get(block.name, DEFAULT_THETA))
-        for variable in variables_for(access):
+        variables = variables_for(access)
+        taken = values_in_analysis(access, [each for each in variables if each is not AGE and each.type in TICKED])
+        for variable in variables:
             given = start["filter"].get(variable.key, [])
             chosen = [value_label("", value) for value in (given if isinstance(given, list) else [given])]
-            choices = filter_choices(access, variable)
+            choices = _filter_choices(variable.key, taken.get(variable.key, set()))
             if choices := choices | {value: value for value in chosen if value not in choices}:
                 self.fields[f"only-{variable.key}"] = forms.MultipleChoiceField(
-                    label=variable.label,
+                    label=capfirst(variable.label),
                     choices=list(choices.items()),
                     initial=chosen,
                     required=False,
@@ -98,14 +103,10 @@ class LaunchForm(forms.Form):
         }
 
 
-def filter_choices(access: Access, variable: Variable) -> dict[str, str]:
+def _filter_choices(key: str, values: set[Any]) -> dict[str, str]:
     """Labels by value, if the drawings differ in this variable and its values are few enough to tick."""
-    if variable is AGE or variable.type in (Variable.Type.TEXT, Variable.Type.DATE):
-        return {}
-    drawings = Drawing.objects.filter(study=access.study).in_analysis().order_by()
-    found = list(drawings.values_list(expression(access.study, variable), flat=True).distinct()[: MOST_CHOICES + 1])
-    listed = in_order(variable.key, found) if 1 < len(found) <= MOST_CHOICES else []
-    return {value_label("", value): value_label(variable.key, value) for value in listed}
+    listed = in_order(key, values) if 1 < len(values) <= MOST_CHOICES else []
+    return {value_label("", value): value_label(key, value) for value in listed}
 
 
 def starting_settings(request: HttpRequest, access: Access) -> dict[str, Any]:

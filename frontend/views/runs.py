@@ -13,13 +13,14 @@ from analysis import runs
 from analysis.api.runs import RunNameSerializer
 from analysis.explorer.composition import composed_by
 from analysis.explorer.gallery import ORDERS, left_out_rows, left_out_tiles
+from analysis.explorer.map import usual_filters
 from analysis.explorer.overlap import overlap
 from analysis.explorer.serializers import LONGEST_CLUSTER_NAME
 from analysis.explorer.view import View
 from analysis.kinds import all_runs
 from analysis.models import Run
 from analysis.snapshots import Snapshot
-from drawings.variables import STANDARD, value_label
+from drawings.variables import value_label
 from frontend.pages import study_page
 from limner.blocks import BLOCKS, column_label
 from limner.clustering.result import SUMMARY_AXES
@@ -66,14 +67,16 @@ def _explorer(view: View) -> dict[str, Any]:
     too_many = tuple(f"{name}_" for name, block in BLOCKS.items() if block.on_request)
     listed = (name for name in view.snapshot.features if is_feature(name) and not name.startswith(too_many))
     features = [(name, column_label(name)) for name in listed]
+    usual = usual_filters(view)
     return {
         "out_of_date": runs.is_out_of_date(view.run),
         "counts": sorted({result.clusters, *result.offered}),
         "axes": [f"{share:.0%}" for share in result.inertia_shares[:SUMMARY_AXES]],
         "variables": view.variables,
-        "more_filters": list(view.variables.items())[len(STANDARD) :],
+        "more_filters": [(key, label) for key, label in view.variables.items() if key not in usual],
         "colourings": [("Variables", view.variables.items()), ("Features", features)],
         "orders": ORDERS,
+        "retold": result is not view.snapshot.result,
         "left_out": _reasons(view.run),
         "citation": CITATION,
         "page_data": {

@@ -4,13 +4,13 @@ import zipfile
 
 import numpy as np
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from analysis import measuring
-from analysis.comparing.children import analysts
 from analysis.models import Measurement
 from annotation.saving import rater_named, save_annotation
-from drawings.files import decoders
 from drawings.models import Drawing
 from limner.blocks import BLOCKS
 from project.demo import start_demo
@@ -19,13 +19,7 @@ from tests.web.conftest import signed_in
 
 API, PAGES = "/api/v1/studies/gods/comparisons/", "/studies/gods/compare/"
 NESTING = "/api/v1/studies/gods/nesting/"
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    """A child process could not see the test's open transaction."""
-    for children in (analysts, decoders):
-        monkeypatch.setattr(children, "call", lambda function, *args, **_: function(*args))
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 @pytest.fixture
@@ -283,3 +277,20 @@ def test_the_demos_planted_effects_are_found_and_handedness_is_not(db, run_jobs)
     assert asked("cluster", "country", run=run)["overall"]["clear"]
     for outcome in ("colour", "position", "figure", "gravity", "cluster"):
         assert not any(each["clear"] for each in asked(outcome, "handedness", run=run)["comparisons"]), outcome
+
+
+def test_forms_offer_exact_values_with_no_query_for_each_variable(study, lead, pairs):
+    def queries():
+        with CaptureQueriesContext(connection) as asked:
+            for address in (PAGES, f"{API}choices/", "/studies/gods/runs/new/"):
+                assert lead.get(address).status_code == 200
+        return len(asked)
+
+    queries()
+    before = queries()
+    study.variables.create(key="years", label="Years", type="number")
+    for drawing, years in zip(pairs, (85 / 12, 85 / 12, 9), strict=False):
+        study.drawings.filter(pk=drawing.pk).update(variables={"years": years})
+    assert queries() == before
+    offered = {each["name"]: list(each["options"]) for each in lead.get(PAGES).context["filters"]}
+    assert (offered["years"], offered["sex"]) == ([str(85 / 12), "9", "unknown"], ["female", "male"])

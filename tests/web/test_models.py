@@ -7,6 +7,7 @@ from analysis.models import Run
 from annotation.codebook import save_item
 from annotation.raters import rater_for
 from annotation.saving import save_annotation
+from drawings.editing import delete_variable
 from drawings.erasure import erase_drawing
 from learning.models import TrainedModel
 from learning.predictions import held_out, held_out_choices
@@ -138,3 +139,22 @@ def test_generated_items_stay_out_of_the_analysis_and_can_be_learnt(study, lead,
     right = [chosen[item.pk] == item.preferred_id for item in study.preference_items.all()]
     assert (run.summary["accuracy"], run.summary["pairs"]) == (pytest.approx(sum(right) / 10), 12)
     assert lead.get(f"{API}runs/{run.pk}/predictions.csv").getvalue().count(b"\n") == 11
+
+
+@pytest.mark.parametrize(("kind", "ids"), [("category", ["k7", "k8"]), ("number", [1, 8])])
+def test_an_erased_child_leaves_a_failed_runs_error_and_classes(study, lead, add_drawing, run_jobs, kind, ids):
+    study.variables.create(key="child", label="Child", type=kind)
+    gone, _ = (add_drawing(variables={"child": child}) for child in ids)
+    run = launched(lead, run_jobs, target="child", classes=list(map(str, ids)))
+    assert f"“{ids[0]}” has 1, “{ids[1]}” has 1" in run.job.error
+    erase_drawing(Access(study, None), gone)
+    run = Run.objects.get()
+    assert f"“(erased)” has 1, “{ids[1]}” has 1" in run.job.error
+    assert run.settings["classes"] == [str(ids[1])]
+
+
+def test_a_deleted_variable_takes_the_models_that_predicted_it(run, study, lead, run_jobs):
+    other = launched(lead, run_jobs, target="sex", filter={"diagnosis": "autism"})
+    delete_variable(Access(study, None), study.variables.get())
+    assert list(Run.objects.all()) == [other]
+    assert "autism" not in str([*Run.objects.values(), *study.jobs.values()])

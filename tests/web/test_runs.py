@@ -15,21 +15,18 @@ from PIL import Image
 
 from analysis import preview
 from analysis.api import run_downloads
-from analysis.comparing.children import analysts
-from analysis.models import Run, StoredSnapshot
+from analysis.models import Measurement, Run, StoredSnapshot
+from drawings.editing import delete_variable
 from drawings.erasure import erase_drawing
-from drawings.files import decoders, open_rendition
+from drawings.files import open_rendition
+from limner import blocks
+from limner.clustering import cluster
 from project.commands.cluster import command as cluster_command
 from studies.access import Access
 
 API, PAGES = "/api/v1/studies/gods/", "/studies/gods/runs/"
 BLOCKS = {"colour": 2, "gravity": 1}
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    for children in (analysts, decoders):
-        monkeypatch.setattr(children, "call", lambda function, *arguments, **_: function(*arguments))
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 @pytest.fixture
@@ -202,7 +199,7 @@ def test_a_large_runs_files_are_the_same_from_a_child(lead, run, monkeypatch):
 
     here = [content(lead, run + end) for end in ends]
     monkeypatch.setattr(run_downloads, "SMALL_DRAWINGS", 10)
-    monkeypatch.setattr(analysts, "call", as_a_child_would)
+    monkeypatch.setattr(run_downloads, "in_child", as_a_child_would)
     assert [content(lead, run + end) for end in ends] == here
     assert len(called) == 2
 
@@ -368,3 +365,59 @@ def test_junk_is_refused_and_other_studies_reach_nothing(lead, outsider, annotat
     assert annotator.get(f"{run}map/").status_code == 403
     assert outsider.get(f"{run}map/".replace("/gods/", "/other/")).status_code == 404
     assert outsider.get(f"/studies/other/runs/new/?copy={Run.objects.get().pk}").status_code == 404
+
+
+def test_a_deleted_variable_leaves_old_runs(lead, study, drawings, launch):
+    run = launch(filter={"school": ["Hidden Hill 0", "Hidden Hill 1"], "sex": "male"}, name="At Hidden Hill 1")
+    before = rows_of(content(lead, f"{run}points.csv"))
+    delete_variable(Access(study, None), study.variables.get(key="school"))
+    stored = [*Run.objects.values(), *study.jobs.values(), *map(bytes, StoredSnapshot.objects.values_list()[0][1:])]
+    assert "Hidden Hill" not in str(stored)
+    assert lead.get(run).json()["settings"]["filter"] == {"school": ["(erased)"], "sex": "male"}
+    study.variables.create(key="school", label="School", type="category")
+    assert rows_of(content(lead, f"{run}points.csv")) == [
+        {key: cell for key, cell in row.items() if key != "school"} for row in before
+    ]
+
+
+def test_what_goes_while_a_run_is_computed_is_not_saved_with_it(study, drawings, launch, monkeypatch):
+    def interrupted(*arguments, **options):
+        delete_variable(Access(study, None), study.variables.get(key="school"))
+        erase_drawing(Access(study, None), drawings[0])
+        return cluster(*arguments, **options)
+
+    monkeypatch.setattr("analysis.runs.cluster", interrupted)
+    launch()
+    inputs = bytes(StoredSnapshot.objects.get().inputs)
+    assert [text in inputs for text in (b"Hidden Hill", drawings[0].code.encode(), b"happy")] == [False, False, True]
+
+
+def test_a_run_on_embeddings_is_described_in_everyday_terms(lead, study, drawings, launch, monkeypatch):
+    block = blocks.BLOCKS["embedding"]
+    monkeypatch.setattr(type(block), "require", lambda _: None)
+    for number, drawing in enumerate(drawings):
+        values = {f"embedding_00{place}": (number % 3 == place) + number / 1000 for place in range(3)}
+        drawing.measurements.create(block="embedding", recipe=block.model(), version=block.version, values=values)
+    run = launch(blocks=["embedding"], clusters=3)
+    found = lead.get(f"{run}clusters/").json()
+    blue = found["cards"][cluster_of(lead, run, drawings[1]) - 1]
+    assert max(blue["colours"], key=lambda colour: colour["share"])["name"] == "Blue"
+    assert "DINOv2" in found["methods"]
+    report = content(lead, f"{run}report.html").decode()
+    assert "Embedding: 0" not in str(found) + str(lead.get(f"{run}map/").json()) + report
+    assert "DINOv2" in report
+    assert "not used to find them" in report
+    assert b"not used to find them" not in content(lead, f"{launch()}report.html")
+
+    points = rows_of(content(lead, f"{run}points.csv"))
+    coverage = dict(Measurement.objects.filter(block="coverage").values_list("drawing", "values__coverage"))
+    r = np.corrcoef([(coverage[int(row["id"])], float(row["dim2"])) for row in points], rowvar=False)[0, 1]
+    assert ["Share of the page drawn on", 2, pytest.approx(r)] in found["figures"]["correlations"]["table"]
+    with zipfile.ZipFile(io.BytesIO(content(lead, f"{run}bundle.zip"))) as bundle:
+        assert list(rows_of(bundle.read("features.csv"))[0])[2:] == list(values)
+
+
+def test_the_filters_on_show_are_those_that_split_the_run(lead, viewer, run):
+    for member, keys in ((lead, {"school", "prompt"}), (viewer, {"prompt"})):
+        shown = {each["key"] for each in member.get(f"{run}map/").json()["filters"]}
+        assert shown == {"country", "sex", "age_group", *keys}

@@ -71,7 +71,7 @@ function heading(card, total) {
     scrollTo({ top: 0 });
   }
   const size = card.selected < card.size ? `${card.selected.toLocaleString("en-GB")} of ${counted(card.size, "drawing")}` : counted(card.size, "drawing");
-  const facts = ` · ${percent(card.size / (total || 1))} of the run · stability ${card.stability.toFixed(2)}`;
+  const facts = ` · ${percent(card.size / (total || 1))} · stability ${card.stability.toFixed(2)}`;
   return element(
     "header",
     {},
