@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from limner.statistics.proportions import wilson
+
 
 class Score(NamedTuple):
     """A share from 0 to 1, and its 95% interval."""
@@ -34,8 +36,4 @@ def accuracy(right: np.ndarray, groups: np.ndarray, classes: np.ndarray | None =
     variance = units / (units - 1) * np.square(np.bincount(unit, weights * (right - means[stratum]))).sum()
     equal_units = 1 / np.square(np.bincount(unit, weights)).sum()
     size = min(value * (1 - value) / variance, 1 / np.square(weights).sum()) if variance > 1e-12 else equal_units
-    spread = float(stdtrit(max(equal_units - 1, 1), 0.975) ** 2 / size)
-    middle, half = value + spread / 2, (spread * value * (1 - value) + spread**2 / 4) ** 0.5
-    return Score(
-        value, max(min((middle - half) / (1 + spread), value), 0), min(max((middle + half) / (1 + spread), value), 1)
-    )
+    return Score(value, *wilson(value, size, stdtrit(max(equal_units - 1, 1), 0.975)))

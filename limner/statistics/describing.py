@@ -6,6 +6,7 @@ from scipy import stats
 from limner.statistics.columns import Column, groups_of
 from limner.statistics.jackknife import Jackknife
 from limner.statistics.nesting import Nesting
+from limner.statistics.proportions import wilson
 from limner.statistics.results import ALPHA, Group, NoTestError
 from limner.statistics.sample import FEWEST_DRAWINGS
 
@@ -39,7 +40,7 @@ def _interval(outcome: Column, nesting: Nesting) -> tuple[float, float] | tuple[
         return None, None
     if not nesting.nested:
         if outcome.scale == "yes-no":
-            return _wilson(mean, count, stats.norm.isf(ALPHA / 2))
+            return wilson(mean, count, stats.norm.isf(ALPHA / 2))
         margin = float(stats.t.isf(ALPHA / 2, count - 1) * stats.sem(values))
         low, high = mean - margin, mean + margin
     else:
@@ -51,12 +52,5 @@ def _interval(outcome: Column, nesting: Nesting) -> tuple[float, float] | tuple[
         if outcome.scale == "yes-no":
             # As many independent drawings as would give this error. With no variation to judge by, one per unit.
             effective = mean * (1 - mean) / max(fit.standard_error(0) ** 2, 1e-300) or nesting.count
-            return _wilson(mean, min(effective, count), stats.t.isf(ALPHA / 2, fit.degrees_of_freedom([0])))
+            return wilson(mean, min(effective, count), stats.t.isf(ALPHA / 2, fit.degrees_of_freedom([0])))
     return (max(low, 0), min(high, 1)) if outcome.scale == "share" else (low, high)
-
-
-def _wilson(share: float, count: float, critical: float) -> tuple[float, float]:
-    pull = critical**2 / count
-    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = ((share + pull / 2 + sign * margin) / (1 + pull) for sign in (-1, 1))
-    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
