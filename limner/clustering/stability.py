@@ -26,8 +26,9 @@ def cluster_stability(
     for done, draws in enumerate(rng.choice(len(points), (RESAMPLES, size), p=chances)):
         progress(done / RESAMPLES)
         rows, counts = np.unique(draws, return_counts=True)
-        weights = 1 / chances[rows]
-        resample = Sample(points[rows].astype(np.float32), (counts * weights).astype(np.float32))
+        # An overlap counts each drawing once, so it weighs by the chance of being drawn at all.
+        weights = 1 / (1 - (1 - chances[rows]) ** size)
+        resample = Sample(points[rows].astype(np.float32), (counts / chances[rows]).astype(np.float32))
         seedings = [seeds(resample, max(partitions), rng) for _ in range(RESAMPLE_RESTARTS)]
         for c, labels in partitions.items():
             again = best_of(resample, seedings, c, RESAMPLE_ITERATIONS).labels_

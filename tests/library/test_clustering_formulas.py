@@ -2,16 +2,18 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import jaccard_score, silhouette_score
 from threadpoolctl import threadpool_limits
 
 import limner
-from limner.clustering import balanced_composition
+from limner.clustering import balanced_composition, search, stability
 from limner.clustering.choice import hartigan_choice, hartigan_index
 from limner.clustering.geometry import chi_square_coordinates
 from limner.clustering.mds import mds
+from limner.clustering.separation import _dips, are_distinct
 from tests.library import chapter
 from tests.library.feature_tables import CHAPTER_BLOCKS, drawing_like, table_of
 
@@ -115,6 +117,8 @@ def test_axis_correlations_are_pearsons(run_and_matrix):
         ([100, 50, 47, 20, 19.9], 100, (2, False)),
         ([100, 95, 40, 20, 10], 100, (1, False)),
         ([100, 99, 60, 55, 30], 5000, (3, True)),
+        ([100, 80, 40, 20, 10], 42, (1, False)),  # HK(1) is 10,
+        ([100, 80, 40, 20, 10], 43, (4, True)),  # and 10.25.
     ],
 )
 def test_hartigans_rule_and_its_fallback(within, drawings, expected):
@@ -130,6 +134,55 @@ def test_restarting_on_a_sample_loses_under_half_a_percent(rows, groups):
         assert result.within[c] == pytest.approx(sum(((m - m.mean(axis=0)) ** 2).sum() for m in members))
         with threadpool_limits(1):
             assert result.within[c] < 1.005 * KMeans(c, n_init=3, random_state=0).fit(result.coordinates).inertia_
+
+
+def test_published_starts_from_random_partitions_and_never_from_k_means_plus_plus(monkeypatch):
+    starts, lloyd = [], search.lloyd
+    monkeypatch.setattr(
+        search, "lloyd", lambda sample, start, *more: starts.append(start) or lloyd(sample, start, *more)
+    )
+    limner.cluster(drawing_like(400), blocks=["position"], recipe="published", max_clusters=2)
+    # The inertia is 1, and the centroid of m random drawings is 1 / m from the centre, in squared distance.
+    assert np.mean([(start**2).sum(axis=1).mean() * 400 / len(start) for start in starts]) == pytest.approx(1, abs=0.5)
+
+
+def test_each_axis_points_the_way_of_its_strongest_column():
+    for seed in range(5):
+        points = np.random.default_rng(seed).normal(size=(200, 3)) * [1, 9, 3]
+        assert (np.corrcoef(points[:, [1, 2, 0]].T, mds(points)[0].T).diagonal(3) > 0.9).all()
+
+
+def test_deviations_are_mean_z_scores_and_the_most_typical_drawing_is_nearest_its_centroid(run_and_matrix):
+    result, d = run_and_matrix
+    labels, distances = result.partitions[3], chapter.to_centroids(d, result.partitions[3])
+    scores = stats.zscore(result.features["entropy"])
+    assert result.deviations(3)["entropy"] == pytest.approx([scores[labels == label].mean() for label in (1, 2, 3)])
+    nearness = distances[labels == 1, 0].argsort().argsort()
+    assert result.typicality_ranks(3)[labels == 1] == pytest.approx(nearness / len(nearness))
+
+
+@pytest.mark.parametrize("rows", [600, 6000])
+def test_stability_is_the_jaccard_overlap_with_the_clusters_found_again(rows):
+    """Two groups far apart, the small one far from the centre, against a partition that cuts the large one."""
+    rng = np.random.default_rng(0)
+    group, labels = (np.arange(rows) >= share * rows for share in (0.9, 0.7))
+    points = 100 * (group - group.mean())[:, None] + rng.normal(size=(rows, 2))
+    found = stability.cluster_stability(points, {2: labels.astype(int)}, rng, lambda done: None)
+    assert found[2] == pytest.approx(jaccard_score(labels, group, average=None).tolist(), abs=0.02)
+
+
+@pytest.mark.parametrize("counts", [(500, 249, 900), (900, 250, 500), (6, 0, 9), (5, 0, 9), (20, 9, 20), (20, 8, 20)])
+def test_a_dip_is_under_half_the_thinner_side_and_passes_the_binomial_test(counts):
+    middle, thinner = counts[1], min(counts[::2])
+    p = stats.binomtest(middle, middle + thinner, alternative="less").pvalue
+    assert _dips(np.array(counts)) == (middle < thinner / 2 and p < 0.02)
+
+
+def test_a_gap_that_only_the_fitted_drawings_show_is_no_gap():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(60, 400))
+    centroids = np.array([points[:30].mean(axis=0), points[30:].mean(axis=0)])
+    assert not are_distinct(points, centroids, rng)
 
 
 def test_composition_is_balanced_for_group_size_and_counts_unknowns_apart():
