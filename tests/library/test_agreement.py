@@ -1,16 +1,17 @@
-import os
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import expit, logit
 from statsmodels.stats import inter_rater
 
 from limner.agreement import cohen_kappa, fleiss_kappa, icc, krippendorff_alpha
 from limner.agreement.comparison import Comparison, Rated, Rating
+from limner.agreement.intervals import ratio
 from limner.agreement.matching import match_marks, merge_marks
 from limner.tables import read_table
+from tests.samples import samples
 
 _ = np.nan
 # Krippendorff's worked example: four observers, twelve units, some values missing.
@@ -49,9 +50,8 @@ def point(x, y, item="eye"):
     return {"item": item, "x": x, "y": y}
 
 
-@pytest.mark.skipif(not os.environ.get("LIMNER_SAMPLES"), reason="LIMNER_SAMPLES is not set")
 def test_fourteen_real_raters():
-    table = read_table(Path(os.environ["LIMNER_SAMPLES"]) / "raters" / "ratings.csv")
+    table = read_table(samples("raters") / "ratings.csv")
     drawing, rater, answer = (np.unique(table.column(name), return_inverse=True)[1] for name in table.header)
     ratings = np.full((286, 14), np.nan)
     ratings[drawing, rater] = answer
@@ -85,6 +85,28 @@ def test_kappas_and_cohens_interval_agree_with_statsmodels():
     theirs, ours = inter_rater.cohens_kappa(inter_rater.to_table(ratings[:, :2])[0]), cohen_kappa(ratings[:, :2])
     assert ours.value == pytest.approx(theirs.kappa)
     assert (ours.low, ours.high) == pytest.approx((theirs.kappa_low, theirs.kappa_upp), abs=0.004)
+
+
+def test_cohens_chance_is_from_each_raters_own_shares():
+    counts = np.array([[25, 35], [5, 35]])
+    ratings = np.repeat(list(np.ndindex(2, 2)), counts.ravel(), axis=0)
+    assert cohen_kappa(ratings).value == pytest.approx(inter_rater.cohens_kappa(counts).kappa)
+
+
+def test_fleiss_weighs_drawings_equally_however_many_rated_them():
+    # Pairs agree in 1, 0 and 1/2 of cases, and the first category's shares are 1, 1/2 and 1/4.
+    chance = (7 / 12) ** 2 + (5 / 12) ** 2
+    found = fleiss_kappa([[0, 0, _, _], [0, 1, _, _], [0, 1, 1, 1]])
+    assert found.value == pytest.approx((0.5 - chance) / (1 - chance))
+
+
+@pytest.mark.parametrize("count", [12, 5000])
+def test_a_shares_interval_is_students_on_the_logit_scale(count):
+    shares = np.random.default_rng(0).beta(4, 1, count)
+    mean, found = shares.mean(), ratio(shares, np.ones(count), most=1)
+    margin = stats.t.ppf(0.975, count - 1) * stats.sem(shares) / (mean * (1 - mean))
+    expected = expit(logit(mean) + np.array([-margin, margin])) - mean
+    assert (found.low - mean, found.high - mean) == pytest.approx(expected, rel=1e-9 if count < 2000 else 0.05)
 
 
 @pytest.mark.parametrize("coefficient", ALL)
@@ -144,6 +166,10 @@ def test_matching_is_one_to_one_within_an_item():
     ]
 
 
+def test_boxes_match_from_an_overlap_of_a_tenth():
+    assert [len(match_marks([box(0, 0)], [box(0, 0, width)], SIZE)) for width in (100, 101)] == [1, 0]
+
+
 def test_matching_finds_the_best_of_all_pairings():
     random = np.random.default_rng(4)
     for _ in range(30):
@@ -186,3 +212,15 @@ def test_a_comparison_gives_each_items_figures():
     assert figures["ear", "place", "point_distance"].reason == "Nobody marked this item."
     pair = {figure[:3]: figure.estimate for figure in comparison.figures((1, 3))}
     assert (pair["head", "place", "box_overlap"].value, pair["head", "presence", "cohen_kappa"].value) == (1, 1)
+
+
+def test_a_comparison_gives_each_coefficient_its_own_table_and_the_nesting():
+    table, units = noisy(np.random.default_rng(5), 40, raters=3), np.arange(40) // 5
+    comparison = Comparison([Rated("eye", "point"), Rated("joy", "rating", [0, 1, 2, 3])])
+    for row in table.astype(int).tolist():
+        comparison.add({rater: Rating([point(9, 9)] * value, {"joy": value}) for rater, value in enumerate(row)}, SIZE)
+    figures = {figure[:3]: figure.estimate for figure in comparison.figures(units=units)}
+    assert figures["eye", "presence", "fleiss_kappa"] == fleiss_kappa(table > 0, units=units)
+    assert figures["eye", "count", "icc_2_1"] == figures["joy", "answer", "icc_2_1"] == icc(table, units=units)
+    assert figures["joy", "answer", "alpha_ordinal"] == krippendorff_alpha(table, level="ordinal", units=units)
+    assert figures["joy", "answer", "same"].value == pytest.approx(np.mean(table == np.roll(table, 1, axis=1)))

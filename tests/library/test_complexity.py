@@ -31,6 +31,7 @@ def test_the_columns_add_up_as_the_definition_does():
     families = {"jpeg": 9, "fractal": 9, "zipf_rank": 6, "zipf_size": 6, "moments": 7, "dimension": 4}
     assert Counter(map(family_of, SUBSETS[41])) == families
     assert {METRICS[column].region for column in SUBSETS[20]} == {"whole", "centre"}
+    assert Counter(map(family_of, SUBSETS[20])) == {"jpeg": 6, "fractal": 6, "zipf_rank": 4, "moments": 4}
     assert len(set(map(column_label, COLUMNS))) == 246
 
 

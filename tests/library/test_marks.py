@@ -64,3 +64,9 @@ def test_the_figure_leaves_out_a_child_in_its_arms_and_a_bystander(god):
 def test_overlap_is_intersection_over_union():
     assert overlap(box("a", 0, 0, 10, 10), box("a", 5, 0, 10, 10)) == pytest.approx(1 / 3)
     assert overlap(box("a", 0, 0, 10, 10), box("a", 20, 20, 10, 10)) == 0
+
+
+def test_the_figure_has_the_marks_whose_centre_is_in_its_box_or_on_its_edge():
+    god, inside = box("GOD", 10, 10, 80, 80), [point("eye", 90, 50), point("eye", 50, 10), box("head", 0, 0, 30, 30)]
+    outside = [point("eye", 91, 50), box("head", 80, 80, 30, 30)]
+    assert marks_of(god, [*inside, *outside], SCHEME) == inside

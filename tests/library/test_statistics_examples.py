@@ -5,6 +5,9 @@ import pytest
 import statsmodels.api as sm
 from pytest import approx  # noqa: PT013
 from scipy import stats
+from scipy.spatial.distance import cosine
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
 
 from limner.statistics import Column, Nesting, Significance
 from limner.statistics.comparing import compare, false_discovery_rates
@@ -44,6 +47,8 @@ def test_kruskal_wallis_on_dobsons_plant_weights():
     assert [effect.test.p for effect in finding.effects] == [
         approx(stats.mannwhitneyu(group, control).pvalue) for group in (first, second)
     ]
+    corrected = multipletests([effect.test.p for effect in finding.effects], method="fdr_bh")[1]
+    assert [effect.q for effect in finding.effects] == approx(corrected)
 
 
 def test_spearman_with_no_ties_is_the_textbook_formula():
@@ -51,6 +56,16 @@ def test_spearman_with_no_ties_is_the_textbook_formula():
     finding = independent(Column("y", y), Column("x", x)).finding
     assert finding.effects[0].estimate == approx(1 - 6 * 194 / (10 * 99))
     assert finding.test.p == approx(2 * stats.t.sf(abs(finding.test.statistic), 8))
+    effect = finding.effects[0]
+    bonett_and_wright = stats.norm(np.arctanh(effect.estimate), np.sqrt((1 + effect.estimate**2 / 2) / 7))
+    assert (effect.low, effect.high) == approx(np.tanh(bonett_and_wright.interval(0.95)))
+
+
+def test_a_groups_mean_has_students_interval():
+    """The first drug of Student's sleep data, as R's `t.test` prints it."""
+    sleep = [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0]
+    group = independent(*samples(sleep, np.arange(10.0))).groups[0]
+    assert (group.mean, group.sd, group.low, group.high) == approx((0.75, 1.789010, -0.5297804, 2.0297804))
 
 
 def test_chi_squared_on_agrestis_parties():
@@ -63,6 +78,19 @@ def test_sparse_tables_get_fishers_test():
     assert satisfaction.test.p == approx(0.7827, abs=0.01)
     small = independent(*table([[8, 2], [1, 5]])).finding
     assert (small.method, small.test.p) == ("Fisher’s exact test", approx(5 / 143))
+
+
+def test_chi_squared_has_no_continuity_correction():
+    assert independent(*table([[30, 10], [20, 20]])).finding.test.statistic == approx(80 * 400**2 / (40 * 40 * 50 * 30))
+
+
+@pytest.mark.parametrize(
+    ("row", "exact"),
+    [([9, 9, 9, 9, 4], False), ([9, 9, 9, 4], True), ([9, 9, 9, 9, 1], False), ([9, 9, 9, 9, 0.5], True)],
+)
+def test_cochrans_rule_allows_a_fifth_of_expected_counts_under_5_and_none_under_1(row, exact):
+    counts = np.array([np.floor(row), np.ceil(row)], int)
+    assert ("Fisher" in independent(*table(counts)).finding.method) == exact
 
 
 def test_newcombes_intervals():
@@ -91,6 +119,35 @@ def test_linear_regression_on_brownlees_stack_loss():
     fit = sm.OLS(data.endog, sm.add_constant(data.exog)).fit()
     errors = np.maximum(fit.HC3_se, fit.bse)
     assert [effect.test.statistic for effect in effects] == approx(list(fit.params / errors)[1:])
+    betas = sm.OLS(stats.zscore(data.endog), stats.zscore(data.exog)).fit().params
+    assert [effect.standardised[0] for effect in effects] == approx(list(betas))
+    short = [column.take(np.arange(19)) for column in (Column.of_numbers("Loss", data.endog), by, *covariates)]
+    assert "at least 20 drawings" in independent(*short[:2], short[2:]).withheld
+
+
+def test_d_is_b_over_the_pooled_standard_deviation():
+    first, second, age = np.random.default_rng(0).normal([[0], [1], [0]], [[1], [2], [1]], (3, 12))
+    effect = independent(*samples(first, second), [Column("Age", np.tile(age, 2))]).finding.effects[0]
+    assert effect.standardised[0] == approx(stats.ttest_ind(second, first).statistic * (2 / 12) ** 0.5)
+
+
+def test_the_ordinary_error_is_a_floor_for_several_groups_and_within_children():
+    rng = np.random.default_rng(0)
+    # Small groups with little spread, which the jackknife alone would take to be very precise.
+    outcome, by = samples(rng.normal(0, 5, 60), rng.normal(1, 0.1, 10), rng.normal(2, 0.1, 10))
+    age, indicators = rng.normal(size=80), np.eye(3)[by.values.astype(int)]
+    fit = sm.OLS(outcome.values, np.column_stack([indicators[:, 1:], age, np.ones(80)])).fit()
+    test = independent(outcome, by, [Column("Age", age)]).finding.test
+    assert test.statistic == approx(fit.f_test(np.eye(4)[:2]).fvalue)
+
+    # Every school has the same gains, so that leaving one out changes next to nothing.
+    child, second = np.divmod(np.arange(48), 2)
+    size = rng.normal(size=24)[child] + second * (child % 4 + rng.normal(0, 0.01, 48))
+    nesting = Nesting.of([child.tolist(), (child // 4).tolist()])
+    comparison = compare(
+        Column("Size", size), Column.of_groups("Prompt", second), nesting, [Column("Age", child * 1.0)]
+    )
+    assert comparison.finding.test.statistic == approx(stats.ttest_rel(size[1::2], size[::2]).statistic)
 
 
 def test_logistic_regression_on_the_berkeley_admissions():
@@ -140,6 +197,33 @@ def test_clustered_linear_regression_equals_clubsandwich(grasses):
     assert finding.effects[0].estimate == approx(-7.334734667)
     assert finding.test == Significance("t", approx(-3.442899331), (11,), approx(0.00549647757))
     assert [effect.test.statistic for effect in finding.covariates] == approx([6.005147237, -7.064998085])
+    expected = stats.t.interval(0.95, 11, -7.334734667, 7.334734667 / 3.442899331)
+    assert (finding.effects[0].low, finding.effects[0].high) == approx(expected)
+
+
+def test_a_nested_groups_interval_comes_from_leaving_each_unit_out(grasses):
+    uptake, chilled, nesting, _ = grasses
+    plant, high = nesting.units[chilled.values == 1], uptake > 25
+
+    def error(values):
+        return np.linalg.norm([values[plant != left].mean() - values.mean() for left in np.unique(plant)])
+
+    group = compare(Column("Uptake", uptake), chilled, nesting).groups[1]
+    assert (group.low, group.high) == approx(stats.t.interval(0.95, 5, group.mean, error(uptake[chilled.values == 1])))
+    group = compare(Column("High", high * 1.0, "yes-no"), chilled, nesting).groups[1]
+    size = group.mean * (1 - group.mean) / error(high[chilled.values == 1]) ** 2
+    alpha = 2 * stats.norm.sf(stats.t.isf(0.025, 5))
+    assert (group.low, group.high) == approx(proportion_confint(group.mean * size, size, alpha, "wilson"))
+
+
+def test_paired_tests_compare_ranks_within_each_child():
+    rng, (child, second) = np.random.default_rng(0), np.divmod(np.arange(40), 2)
+    size, age = 3 * rng.normal(size=20)[child] + second + rng.normal(size=(2, 40))
+    nesting, gains = Nesting.of([child.tolist()]), [np.diff(stats.rankdata(each))[::2] for each in (size, age)]
+    test = compare(Column("Size", size), Column.of_groups("Prompt", second), nesting).finding.test
+    assert test.statistic == approx(stats.ttest_1samp(gains[0], 0).statistic * (19 / 20) ** 0.5)
+    rho = compare(Column("Size", size), Column("Age", age), nesting).finding.effects[0].estimate
+    assert rho == approx(1 - cosine(*gains))
 
 
 def test_clustered_logistic_regression_equals_clubsandwich(grasses):

@@ -1,6 +1,7 @@
 """Nesting, the cases that get words instead of a number, and the words."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -63,6 +64,38 @@ def test_a_child_with_one_drawing_is_left_out_of_a_paired_test(rng):
     comparison = compare(Column("Size", np.r_[np.nan, rng.normal(size=N - 1)]), PROMPT, NESTING)
     assert comparison.left_out == {"with no value for the outcome": 1, "with no partner by the same child": 1}
     assert [group.n for group in comparison.groups] == [N // 2 - 1] * 2
+
+
+@pytest.mark.parametrize(("twice", "children", "drawings"), [(30, 30, 60), (29, None, 118)])
+def test_pairing_needs_half_the_drawings_to_have_a_partner(rng, twice, children, drawings):
+    child = np.r_[np.arange(twice).repeat(2), twice + np.arange(60)]
+    outcome, prompt = Column("Size", rng.normal(size=len(child))), Column.of_groups("Prompt", np.arange(len(child)) % 2)
+    comparison = compare(outcome, prompt, Nesting.of([child.tolist()]))
+    assert (comparison.children, comparison.n) == (children, drawings)
+
+
+def test_a_declared_level_is_respected_even_with_one_drawing_per_child(rng):
+    outcome, by = Column("Size", rng.normal(size=40)), Column.of_groups("Sex", np.arange(40) % 2)
+    methods = [compare(outcome, by, each).finding.method for each in (Nesting.of([range(40)]), Nesting.independent(40))]
+    assert methods == ["regression on ranks", "Mann–Whitney test"]
+
+
+def test_a_comparison_that_rests_on_a_few_drawings_children_or_schools_has_no_p(rng):
+    rare = Column("Size", np.where(np.arange(N) % 200 == 0, rng.random(N), 0))
+    assert "Too few drawings differ" in compare(rare, HALF, NESTING).withheld
+    size = rng.normal(size=N)[CHILD]
+    outcomes = [Column("Size", size + SECOND * (CHILD % 60 == 0) * (60 * count > CHILD)) for count in (9, 10)]
+    assert ["fewer than 10 children" in compare(each, PROMPT, NESTING).withheld for each in outcomes] == [True, False]
+    school = np.repeat(range(9), [100] * 3 + [3] * 6)
+    by = Column.of_groups("Sex", np.arange(318) % 2)
+    assert "Three schools or fewer" in compare(Column("Size", size[:318]), by, Nesting(school, np.arange(318))).withheld
+
+
+def test_a_result_is_clear_by_its_q_and_an_odds_ratio_under_one_is_a_fall(rng):
+    age = Column("Age", rng.normal(size=N))
+    comparison = compare(Column("Wings", (rng.normal(size=N) > age.values) * 1.0, "yes-no"), age, NESTING)
+    assert "less common with increasing age" in result_text(comparison)[0]
+    assert not replace(comparison, q=0.06).clear
 
 
 def test_a_typing_slip_or_a_month_between_sessions_is_no_pairing(rng):

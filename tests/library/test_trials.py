@@ -6,6 +6,7 @@ from PIL import Image, ImageEnhance
 from scipy.special import expit
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
+from limner.learning.scores import accuracy
 from limner.synthetic import synthetic_drawing
 from limner.trials import crossed_accuracy, without_copies
 
@@ -54,3 +55,11 @@ def test_copies_are_found_and_other_drawings_kept():
     blanks = [Image.new("RGB", (80, 60), colour) for colour in ("red", "blue")]
     copies = [sheets[0].reduce(2), sheets[1].rotate(90, expand=True), ImageEnhance.Brightness(sheets[2]).enhance(0.8)]
     assert without_copies([*map(jpeg, sheets + blanks + copies), jpeg(sheets[3], 30)]) == list(range(8))
+
+
+def test_an_interval_is_never_narrower_than_by_participant_or_by_image_alone():
+    rng = np.random.default_rng(3)
+    for _ in range(20):
+        right, person, image = sittings(rng, 12, 300, 10, 1, 0)
+        score = crossed_accuracy(right, person, image)
+        assert score.low <= min(accuracy(right, units).low for units in (person, image)) + 1e-12
