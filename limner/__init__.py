@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from limner.clustering import Clustering, balanced_composition
-    from limner.clustering.notebook import cluster
+    from limner.clustering.notebook import cluster, write_results
     from limner.errors import InputError
-    from limner.extraction import extract_features
+    from limner.extraction import extract_features, measure
     from limner.feature_table import FeatureTable
     from limner.images import read_image
     from limner.learning.notebook import classify
-    from limner.pixels import measure
-    from limner.report import methods_paragraph, write_results
+    from limner.report import methods_paragraph
 
 _MODULES = {
     "Clustering": "clustering",
@@ -29,10 +28,10 @@ _MODULES = {
     "classify": "learning.notebook",
     "cluster": "clustering.notebook",
     "extract_features": "extraction",
-    "measure": "pixels",
+    "measure": "extraction",
     "methods_paragraph": "report",
     "read_image": "images",
-    "write_results": "report",
+    "write_results": "clustering.notebook",
 }
 __all__ = [
     "Clustering",

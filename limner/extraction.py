@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from limner import pixels
 from limner.blocks import DEFAULT_BLOCKS, pixel_measure
 from limner.errors import InputError
 from limner.feature_table import SCANNER, FeatureTable
@@ -50,7 +52,8 @@ def extract_features(
     the pages done and their total. A file that cannot be read gets no row, and `unreadable` is given its name and why.
     """
     measure_page = partial(_measure, recipe=recipe, blocks=_chosen(blocks))
-    files = image_files([paths] if isinstance(paths, str | os.PathLike) else paths)
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    files = image_files(Path(path).expanduser() for path in named)
     if not files:
         raise InputError("No image files were found. Limner reads JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC and PDF.")
     pages = list(_pages(files, unreadable))
@@ -68,6 +71,14 @@ def extract_features(
     columns = {column: np.array([row[column] for row in rows.values()], float) for column in next(iter(rows.values()))}
     scanner = {name: ["" if np.isnan(value) else f"{value:.10g}" for value in columns.pop(name)] for name in SCANNER}
     return FeatureTable(list(rows), columns, recipe, scanner)
+
+
+def measure(
+    image: Image.Image | Path | str, *, recipe: Recipe = DEFAULT_RECIPE, blocks: Iterable[str] = DEFAULT_BLOCKS
+) -> dict[str, Row]:
+    """Each block's columns for one file, or for an image from `read_image`. A value that does not exist is None."""
+    picture = image if isinstance(image, Image.Image) else read_image(Path(image).expanduser())
+    return pixels.measure(picture, recipe=recipe, blocks=[blocks] if isinstance(blocks, str) else blocks)
 
 
 def _chosen(blocks: Iterable[str]) -> list[str]:

@@ -50,17 +50,25 @@ class FeatureTable:
         """A feature table from whichever form it comes in."""
         if isinstance(features, FeatureTable):
             return features
-        return cls.read(features) if isinstance(features, Path | str) else cls.from_dataframe(features)
+        if isinstance(features, Path | str):
+            return cls.read(features)
+        if not hasattr(features, "columns"):
+            raise InputError(f"Give a FeatureTable, a DataFrame or a table’s path, not a {type(features).__name__}.")
+        return cls.from_dataframe(features)
 
     @classmethod
     def read(cls, path: Path | str) -> "FeatureTable":
         """Read a CSV file or a spreadsheet. It needs a `drawing` column."""
         from limner.tables import read_table
 
-        table = read_table(Path(path), expect=KNOWN_COLUMNS)
+        table = read_table(Path(path).expanduser(), expect=KNOWN_COLUMNS)
         # Headers that were retyped, such as “Gravity X”, get their usual names back.
         usual = {table.find(name): name for name in KNOWN_COLUMNS}
         names = {header: usual.get(header) or _usual_prefix(header) for header in table.header}
+        if "drawing" not in names.values() and not any(map(is_feature, names.values())):
+            raise InputError(
+                "This is not a table of features. Make one with `limner features`, or export drawings.csv."
+            )
         if "drawing" not in names.values():
             raise InputError("The table has no “drawing” column. Add one that names each row's drawing.")
         if "" in (drawings := table.column("drawing")):
@@ -74,8 +82,10 @@ class FeatureTable:
         """Write the table so that `read` gives back exactly the same numbers."""
         from limner.tables import write_csv
 
+        target = Path(path).expanduser()
+        target.parent.mkdir(parents=True, exist_ok=True)
         columns = self._with_text({name: _cells(values) for name, values in self.columns.items()})
-        write_csv(Path(path), list(columns), zip(*columns.values(), strict=True))
+        write_csv(target, list(columns), zip(*columns.values(), strict=True))
 
     @classmethod
     def from_dataframe(cls, frame: "pd.DataFrame") -> "FeatureTable":

@@ -41,7 +41,9 @@ def classify(
     levels = likely_levels(known) if groups is None else [groups] if isinstance(groups, str) else list(groups)
     for name in (target, *levels):
         if name not in known:
-            raise InputError(f"There is no column “{name}”. Choose from: {', '.join(known) or 'none'}.", "target")
+            choices = ", ".join(other for other in known if other not in SCANNER)
+            advice = f"Choose from: {choices}." if choices else "Add a table of labels."
+            raise InputError(f"There is no column “{name}” among the variables. {advice}", "target")
     body = {"target": target, "model": model, "metrics": metrics, "classes": classes, "seed": seed}
     chosen = (
         [blocks] if isinstance(blocks, str) else _default_blocks(table, model, metrics) if blocks is None else blocks

@@ -21,10 +21,21 @@ def _names(_: click.Context, __: click.Parameter, text: str | None) -> list[str]
 
 @click.command()
 @click.argument("features", type=FILE)
-@click.option("--labels", required=True, type=FILE, help="A table with a column of file names.")
+@click.option("--labels", type=FILE, help="A table with a column of file names.  [default: FEATURES itself]")
 @click.option("--target", required=True, metavar="COLUMN", help="The column of that table to predict.")
-@click.option("--blocks", metavar="LIST", callback=_names, help="[default: all pixel blocks; complexity for paper]")
-@click.option("--model", type=click.Choice(["best", "paper"]), default="best", show_default=True)
+@click.option(
+    "--blocks",
+    metavar="LIST",
+    callback=_names,
+    help="Such as colour,form.  [default: all pixel blocks; complexity for paper]",
+)
+@click.option(
+    "--model",
+    type=click.Choice(["best", "paper"]),
+    default="best",
+    show_default=True,
+    help="“paper” is the network of Castro et al.",
+)
 @click.option("--metrics", type=int, help="A subset of the complexity block: 246, 41, 60 or 20.  [default: 246]")
 @click.option(
     "--groups",
@@ -38,7 +49,9 @@ def _names(_: click.Context, __: click.Parameter, text: str | None) -> list[str]
 @click.option(
     "-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to."
 )
-def command(features: Path, labels: Path, target: str, groups: list[str] | None, output: Path, **options: Any) -> None:
+def command(
+    features: Path, labels: Path | None, target: str, groups: list[str] | None, output: Path, **options: Any
+) -> None:
     """Train a classifier, and score it on held-out drawings.
 
     Writes summary.json, predictions.csv, new_predictions.csv (drawings with no label), left_out.csv and model.npz.
@@ -48,7 +61,9 @@ def command(features: Path, labels: Path, target: str, groups: list[str] | None,
     from limner.learning.notebook import classify
 
     named = [] if groups is None or [name.lower() for name in groups] == ["none"] else groups
-    table, (target, *named) = _labelled(FeatureTable.read(features), labels, [target, *named])
+    table = FeatureTable.read(features)
+    if labels:
+        table, (target, *named) = _labelled(table, labels, [target, *named])
     options["blocks"] = options["blocks"] and [name.lower() for name in options["blocks"]]
     with progress_bar() as show:
         result = classify(table, target=target, groups=None if groups is None else named, progress=show, **options)

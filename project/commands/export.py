@@ -27,10 +27,16 @@ class ExportCommand(click.Command):
             formatter.write_dl([(option.usage(name), option.description) for name, option in OPTIONS.items()])
 
 
-@click.command(cls=ExportCommand)
+@click.command(cls=ExportCommand, short_help="Write a study’s tables, annotations or archive.")
 @click.argument("study")
 @click.argument("name", metavar="FORMAT")
-@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="The file to write.",
+)
 @click.option("--filter", "filters", multiple=True, metavar="VARIABLE=VALUE", help="Such as sex=female. Repeat it.")
 @click.option("--set", "options", multiple=True, metavar="NAME=VALUE", help="Such as raters=counted or images=true.")
 def command(study: str, name: str, output: Path, filters: tuple[str, ...], options: tuple[str, ...]) -> None:
@@ -43,7 +49,7 @@ def command(study: str, name: str, output: Path, filters: tuple[str, ...], optio
         query[key].append(value)
     start_django()
     from exchange.exporting import export
-    from exchange.formats import format_named
+    from exchange.formats import MEDIA_TYPES, format_named
     from exchange.options import select
     from studies.access import Access
     from studies.models import Study
@@ -51,6 +57,8 @@ def command(study: str, name: str, output: Path, filters: tuple[str, ...], optio
     if (found := Study.objects.filter(slug=study).first()) is None:
         raise click.ClickException(f"There is no study called “{study}”.")
     chosen = format_named(name)
+    if output.suffix.lower()[1:] in MEDIA_TYPES.keys() - {chosen.extension}:
+        raise click.UsageError(f"{name} would not open as “{output.name}”. Give both names the same ending.")
     selection = select(Access(found, None), chosen, query)
     pieces = export(chosen, selection, _measure)
     if str(output) == "-":

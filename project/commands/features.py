@@ -41,6 +41,8 @@ def command(paths: tuple[Path, ...], recipe: Recipe, blocks: str, jobs: int | No
     # `-o *.jpg`, with the table's name forgotten, would otherwise overwrite a drawing.
     if output.is_file() and output.stat().st_size and is_image_name(output.name):
         raise InputError(f"“{output}” exists and is not a table. Give -o the name of a CSV file.")
+    if output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"The table is CSV, and would not open as “{output.name}”. End its name in .csv.")
     output.parent.mkdir(parents=True, exist_ok=True)
     failures: list[str] = []
     try:

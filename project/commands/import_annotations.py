@@ -9,7 +9,7 @@ from project.progress import progress_bar
 from project.startup import start_django
 
 
-@click.command()
+@click.command(short_help="Import annotations made in another tool.")
 @click.argument("study")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--annotator", default="", metavar="NAME", help="Who gets the credit, unless the files name several.")
@@ -51,9 +51,13 @@ def command(
     choices = Choices(annotator, task, dict(pair.rsplit("=", 1) for pair in labels), replace)
     with progress_bar() as show:
         report = completed(import_annotations(Access(found, None), files, choices, preview=preview), show)
-    _print(report, preview)
+    if report["drawings"]:
+        _print(report, preview)
+    if report["problems"]:
+        more = ["…"] * (report["problem_count"] > len(report["problems"]))
+        click.echo("\n  ".join([f"Not imported: {report['problem_count']:,}", *report["problems"], *more]))
     if not report["drawings"]:
-        raise click.ClickException("No annotation could be imported.")
+        raise click.ClickException(" ".join(["No annotation could be imported.", *report["notes"]]))
 
 
 def _print(report: dict[str, Any], preview: bool) -> None:
@@ -75,6 +79,3 @@ def _print(report: dict[str, Any], preview: bool) -> None:
         click.echo(
             f"Left out, as they differ from earlier work: {report['conflicting']:,}. Add --replace to take them."
         )
-    if report["problems"]:
-        more = ["…"] * (report["problem_count"] > len(report["problems"]))
-        click.echo("\n  ".join([f"Not imported: {report['problem_count']:,}", *report["problems"], *more]))

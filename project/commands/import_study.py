@@ -8,7 +8,7 @@ from project.progress import progress_bar
 from project.startup import start_django
 
 
-@click.command()
+@click.command(short_help="Restore a study’s archive as a new study.")
 @click.argument("study")
 @click.argument("archive", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--lead", metavar="NAME", help="Make this user the study's lead.")

@@ -100,6 +100,7 @@ def test_the_commands(server, new_study, callers, tmp_path):
     server.limner("import-study", f"{slug}-copy", tmp_path / "archive.zip", "--lead", "lead")
     command = [LIMNER, "export", slug, "yolo.zip", "--filter", "sex=unknown", "-o", tmp_path / "yolo.zip"]
     done = subprocess.run(command, env=server.environment, capture_output=True, text=True)
+    assert "same ending" in server.attempt("export", slug, "marks.csv", "-o", tmp_path / "marks.xlsx").stderr
     assert done.stderr == "Points, which YOLO cannot hold: 1 left out.\n"
     assert "Annotations: 1. Marks: 1." in server.limner("import-annotations", f"{slug}-copy", tmp_path / "yolo.zip")
     header, row = server.limner("export", f"{slug}-copy", "drawings.csv", "-o", "-").splitlines()

@@ -48,6 +48,25 @@ def test_the_table_has_a_row_for_each_page_and_empty_cells_for_what_is_missing(f
         assert {column: float(first[column]) for column in values} == values
 
 
+def test_classify_warns_when_the_scanner_gives_the_class_away(tmp_path):
+    for seed in range(20):
+        doodle(seed, (120, 80)).save(tmp_path / f"{seed}.jpg", dpi=(150 * (1 + seed % 2),) * 2)
+    (tmp_path / "labels.csv").write_text("file,prompt\n" + "".join(f"{n}.jpg,{'ab'[n % 2]}\n" for n in range(20)))
+    run(tmp_path, "-o", tmp_path / "features.csv")
+    frame = FeatureTable.read(tmp_path / "features.csv").to_dataframe()
+    assert list(frame.columns[:3]) == ["drawing", "recipe", "colour_red"]
+    assert frame.iloc[0, -4:].to_dict() == {
+        "width": 120,
+        "height": 80,
+        "dpi": 150,
+        "paper_tone": pytest.approx(255, abs=3),
+    }
+    arguments = [tmp_path / "features.csv", "--labels", tmp_path / "labels.csv", "--target", "prompt", "-o", tmp_path]
+    printed = CliRunner().invoke(main, ["classify", *map(str, arguments)]).output
+    assert "alone give a balanced accuracy of 100.0%" in printed
+    assert "can learn the scanner" in printed
+
+
 def test_the_recipe_and_the_blocks_are_chosen(folder, tmp_path):
     run(folder, "--recipe", "published", "--blocks", "Entropy, coverage", "-o", tmp_path / "features.csv")
     table = FeatureTable.read(tmp_path / "features.csv")
@@ -82,6 +101,7 @@ def test_mistakes_are_named_and_lose_nothing(folder, tmp_path):
         ([folder, "--blocks", ",", "-o", output], "at least one block"),
         ([folder / "metadata.csv", "-o", output], "No image files"),
         ([tmp_path / "empty.png", "-o", output], "None of the files"),
+        ([folder, "-o", tmp_path / "features.xlsx"], "in .csv"),
         (["-o", folder / "a.png", folder / "pile.tif"], "not a table"),
     ):
         result = run(*arguments)
@@ -103,7 +123,7 @@ def test_several_processes_give_the_same_table_from_a_script_with_no_main_guard(
 def test_the_command_leaves_heavy_libraries_alone(folder, tmp_path):
     script = "import sys, project.cli; project.cli.main(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
     line = [sys.executable, "-c", script, "features", folder, "-o", tmp_path / "features.csv"]
-    assert not {"django", "scipy", "pandas", "sklearn"} & set(subprocess.check_output(line, text=True).split())
+    assert not {"django", "scipy", "pandas", "sklearn", "tqdm"} & set(subprocess.check_output(line, text=True).split())
 
 
 @pytest.mark.parametrize(
