@@ -23,6 +23,7 @@ class Option:
     choices: Choices | Callable[[Study], Choices]
     unset: str
     """What happens when it is not given. Where that is one of the choices, it has the same label."""
+    hint: str = ""
     many: bool = False
     advanced: bool = False
 
@@ -38,7 +39,9 @@ OPTIONS = {
         "Annotations",
         "Every rater’s submitted work, or only the annotations that count. COCO and YOLO take the latter by default.",
         {"all": "Every rater’s", "counted": "Only those that count"},
-        "All (COCO and YOLO: counted)",
+        "As suits the format",
+        "One annotation counts for each drawing and task: the adjudicated one, else the first. "
+        "COCO and YOLO usually hold only those, and other files every rater’s.",
     ),
     "from_task": Option(
         "Task",

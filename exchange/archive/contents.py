@@ -57,7 +57,7 @@ ARCHIVED = {
     ),
     "experiments.Stimulus": Archived("experiment__study", (), experiment_checks.stimulus),
     "experiments.Participant": Archived(
-        "experiment__study", ("replies", "letters"), experiment_checks.participant, {"preview": False}
+        "experiment__study", ("replies", "letters"), experiment_checks.participant, {"preview": False}, ("place_until",)
     ),
     "experiments.Trial": Archived(
         "participant__experiment__study", ("options",), experiment_checks.trial, {"participant__preview": False}

@@ -45,6 +45,8 @@ MALFORMED = (
 
 def restore(path: Path, slug: str, lead: User | None, *, limited: bool) -> Steps[Study]:
     """All of it or nothing. Until it is whole, the study has no members and goes by another name."""
+    if Study.objects.filter(slug=slug).exists():
+        raise InputError(f"A study called “{slug}” already exists. Give the restored one another short name.", "slug")
     try:
         Study(slug=slug, name=slug).full_clean()
     except ValidationError as error:

@@ -49,6 +49,7 @@ def export(request: HttpRequest, access: Access) -> HttpResponse:
     shown = [each for each in variables if each in STANDARD or each.key in (*query, request.GET.get("also-by"))]
     context = {
         "drawings": selection.drawings().count(),
+        "is_empty": not access.study.drawings.exists(),
         "filtered": bool(selection.conditions),
         "unmeasured": waiting,
         "job": jobs.first() if waiting else None,

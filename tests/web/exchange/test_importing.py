@@ -6,7 +6,7 @@ from analysis.marked import mark_features
 from annotation.models import Annotation
 from tests.pictures import scan
 from tests.samples import samples
-from tests.web.exchange.files import FACE, stored, upload, zipped
+from tests.web.exchange.files import FACE, download, stored, upload, zipped
 
 GODS = "ch10_ge_m_rbc_13_01_abc-r"
 GAUNTLET = "id,Feature.code,name,type,x1,y1,x2,y2,x1.onFile,y1.onFile,x2.onFile,y2.onFile,comment\n"
@@ -239,3 +239,10 @@ def test_a_real_label_studio_export_imports(study, lead, add_drawing):
     first = tasks[0]["annotations"][0]["result"][0]["value"]
     mark = Annotation.objects.first().submitted_marks[0]
     assert (mark["x"], mark["height"]) == pytest.approx((first["x"] * 12.8, first["height"] * 9))
+
+
+def test_an_exported_table_that_ends_inside_its_last_cell_is_refused(study, lead, add_drawing, annotate):
+    annotate(add_drawing(), FACE)
+    whole = download(lead, "marks.csv")
+    assert "cut off" in str(upload(lead, "marks.csv", whole[:-4], status=400))
+    assert upload(lead, "marks.csv", whole.rstrip())["unchanged"] == 1

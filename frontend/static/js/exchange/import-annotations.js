@@ -37,7 +37,9 @@ async function preview() {
   const report = await whileShowing(form.hidden ? "Reading the annotations" : "", (watcher) => send(true, watcher));
   if (!report || turn !== asked) return;
   const changes = report.new + report.replaced;
-  find("#headline").textContent = changes ? `Ready to import ${amount(report)}` : "There is nothing new to import";
+  const nothing = report.drawings ? "There is nothing new to import" : "None of this fits a drawing of the study";
+  find("#headline").textContent = changes ? `Ready to import ${amount(report)}` : nothing;
+  form.classList.toggle("unmatched", !report.drawings);
   const tasks = report.tasks.map((/** @type {any} */ task) => `“${task.name}”${task.new ? " (new)" : ""}`).join(", ");
   find("#credit").textContent =
     `${report.formats.join(", ")}, for ${counted(report.drawings, "drawing")} of this study.`;
@@ -72,11 +74,12 @@ function findings(report) {
       { class: "findings", tabindex: lines.length > 8 && 0 },
       ...lines.map((line) => element("li", {}, line)),
     );
+  const more = report.problem_count > report.problems.length ? ["…"] : [];
   const problems = element("summary", {}, `${report.problem_count.toLocaleString("en-GB")} cannot be imported`);
   return [
     ...(notes.length ? [list(notes)] : []),
     ...(report.problem_count
-      ? [element("details", { class: "notice warning", open: true }, problems, list(report.problems))]
+      ? [element("details", { class: "notice warning", open: true }, problems, list([...report.problems, ...more]))]
       : []),
   ];
 }
@@ -91,7 +94,7 @@ function labelRow({ label, kind, count, item, new: isNew }) {
     { "aria-label": `Item for ${label}`, onchange: () => labels.set(label, menu.value) },
     new Option("A new item", ":new"),
     new Option("Leave out", ":skip"),
-    ...fitting.map((each) => new Option(`${each.name} (${each.code}, ${each.kind})`, each.code)),
+    ...fitting.map((each) => new Option(`${each.name} (${each.code === each.name ? "" : `${each.code}, `}${each.kind})`, each.code)),
   );
   menu.value = isNew ? ":new" : (item ?? ":skip");
   const name = element("th", { scope: "row" }, `${label} `, element("span", { class: "chip" }, kind));
@@ -160,13 +163,13 @@ form.addEventListener("keydown", (event) => {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   asked++;
-  form.inert = true;
+  form.inert = find("#drop").inert = true;
   const report = await whileShowing(
     "Importing",
     (watcher) => send(false, watcher),
     "Cancelled. What was saved until then stays. Choose Import again to continue.",
   );
-  form.inert = false;
+  form.inert = find("#drop").inert = false;
   if (!report) return;
   form.hidden = true;
   const tasks = element("a", { href: "../../tasks/" }, "See the tasks");

@@ -1,5 +1,5 @@
 /** The line that says what an import is doing, with its progress and a way to cancel, or why it failed. */
-import { ApiError } from "../api.js";
+import { ApiError, csrfToken } from "../api.js";
 import { element, find } from "../dom.js";
 
 /** @typedef {{report: (done: number, message: string) => void, signal: AbortSignal}} Watcher */
@@ -55,7 +55,7 @@ export function upload(address, body, { report, signal }) {
   const lastLine = () => JSON.parse(request.responseText.split("\n").at(-2) ?? "{}");
   body.set("progress", "true");
   request.open("POST", address);
-  request.setRequestHeader("X-CSRFToken", document.cookie.match(/(?:^|; )limner_csrf=([^;]*)/)?.[1] ?? "");
+  request.setRequestHeader("X-CSRFToken", csrfToken());
   request.upload.onprogress = ({ loaded, total }) => report(loaded / total, "Uploading. Keep this page open.");
   request.onprogress = () => {
     const line = request.status === 200 && lastLine();
