@@ -57,7 +57,7 @@ class TaskForm(forms.Form):
         self.tree = [(item, depth) for item, depth in tree if item in shown]
         self._offer("items", [(item.code, item.name) for item, _ in tree])
         names = study.members.filter(role=Role.ANNOTATOR).values_list("user__username", flat=True)
-        self._offer("annotators", [(name, name) for name in names])
+        self._offer("annotators", [(name, name) for name in sorted(names, key=str.casefold)])
         kept = [("keep", f"The {task.drawings().count():,} already chosen")] if task and not task.all_drawings else []
         self._offer("which_drawings", [("all", "All, also those imported later"), *kept, ("some", "Choose some")])
         for variable in variables_for(access):

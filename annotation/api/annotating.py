@@ -3,7 +3,6 @@
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.db.models import F
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,6 +15,7 @@ from annotation.raters import rater_for
 from annotation.reach import drawing_for, own_work, task_for
 from annotation.saving import StaleRevision, as_json, save_annotation
 from annotation.sheets import next_sheets, own_annotations, sheet
+from drawings.files import image_url
 from drawings.models import Drawing
 from studies.access import ANNOTATORS
 from studies.api.base import StudyView
@@ -76,8 +76,18 @@ class OwnList(AnnotatorView):
         """The caller's own annotations, latest first."""
         own = own_annotations(self.access, task_for(self.access, task))
         shown = own.filter(drawing__in=Drawing.objects.visible_to(self.access)).order_by("-updated", "-id")
-        rows = shown.values("drawing", "status", "updated", code=F("drawing__code"))
-        return self.get_paginated_response(self.paginate_queryset(rows))
+        light = shown.select_related("drawing").only("status", "updated", "drawing__code", "drawing__edit_stamp")
+        rows = [
+            {
+                "drawing": each.drawing_id,
+                "code": each.drawing.code,
+                "thumbnail": image_url(slug, each.drawing, "thumbnail"),
+                "status": each.status,
+                "updated": each.updated,
+            }
+            for each in self.paginate_queryset(light) or ()
+        ]
+        return self.get_paginated_response(rows)
 
 
 class Sheet(AnnotatorView):

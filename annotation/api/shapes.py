@@ -43,6 +43,7 @@ class PastStateSerializer(StateSerializer):
 class OwnWorkSerializer(serializers.Serializer):
     drawing = serializers.IntegerField()
     code = serializers.CharField()
+    thumbnail = serializers.CharField()
     status = serializers.ChoiceField(Annotation.Status.choices)
     updated = serializers.DateTimeField()
 

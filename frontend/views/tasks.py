@@ -20,12 +20,11 @@ from limner.errors import InputError
 from studies.access import LEADS, Access
 
 PAGE_SIZE = 25
+KIND_LABELS = {kind: kind.capitalize() for kind in review.KINDS} | {"returned": "Sent back"}
 
 
 class WorkFilter(forms.Form):
-    kind = forms.ChoiceField(
-        label="Show", required=False, choices=[("", "All"), *((kind, kind.title()) for kind in review.KINDS)]
-    )
+    kind = forms.ChoiceField(label="Show", required=False, choices=[("", "All"), *KIND_LABELS.items()])
     rater: forms.ModelChoiceField = forms.ModelChoiceField(None, label="By", required=False, empty_label="Everyone")
 
 
@@ -48,6 +47,7 @@ def task_progress(request: HttpRequest, access: Access, task: str) -> HttpRespon
     context = {
         "task": found,
         "progress": progress,
+        "kinds": KIND_LABELS.values(),
         "everyone": everyone,
         "people": [*people, everyone] if len(people) > 1 else people,
         "seconds_left": (progress.required - progress.submitted) * (everyone.median_seconds or 0),

@@ -4,13 +4,14 @@
 /** @import { Picture } from "./picture.js" */
 /** @import { Store } from "./store.js" */
 import { find } from "../dom.js";
-import { ask, say } from "./messages.js";
+import { ask, say, unsay } from "./messages.js";
 import { fetchImage } from "./picture.js";
 import { call } from "./session.js";
 
 // Nobody judges a drawing faster than this, so a press that comes sooner was meant for the one before.
 const GLANCE_MS = 500;
 const RETRY_MS = 2000;
+const NO_MARKS = "There are no marks yet. If the drawing shows none of these items, choose “Nothing to mark”.";
 
 export class Flow {
   /** @type {Sheet[]} */
@@ -33,6 +34,7 @@ export class Flow {
     this.source = source;
     this.picture = picture;
     addEventListener("focus", () => this.#refresh());
+    store.watch(() => store.content.marks.length && unsay(NO_MARKS));
   }
 
   /**
@@ -51,7 +53,7 @@ export class Flow {
     const { marks, answers, status } = store.content;
     if (!this.#mayLeave) return;
     if (store.markItems.length && !marks.length && !nothingToMark && status !== "submitted") {
-      return say("There are no marks yet. If the drawing shows none of these items, choose “Nothing to mark”.");
+      return say(NO_MARKS);
     }
     const open = store.questions.filter(
       ({ code, kind }) => (kind !== "text" || !store.markItems.length) && !(code in answers),

@@ -72,10 +72,10 @@ export function showItems(store, choose) {
       if (face instanceof HTMLButtonElement) face.ariaPressed = String(item === shown);
       if (item === shown) row.scrollIntoView({ block: "nearest" });
     }
-    const how = shown?.kind === "box" ? "drag a box" : "click a point";
+    const how = shown?.kind === "box" ? "drag a box" : "place a point";
     find("#guidance h2").replaceChildren(
       ...(shown ? [symbol(shown), shown.name, element("span", { class: "hint" }, how)] : ["Select and move"]),
     );
-    find("#guidance p").textContent = shown?.guidance ?? "Click a mark to change it, or choose an item to add one.";
+    find("#guidance p").textContent = shown?.guidance ?? "Choose an item to start marking, or pick a mark to change it.";
   });
 }

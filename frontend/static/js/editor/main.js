@@ -9,7 +9,7 @@ import { Flow } from "./flow.js";
 import { showItems } from "./items.js";
 import { listenToKeys } from "./keys.js";
 import { MarkList } from "./marks.js";
-import { openDialog } from "./messages.js";
+import { openDialog, say } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { showHistory, showOwnDrawings } from "./past.js";
 import { Picture } from "./picture.js";
@@ -47,7 +47,10 @@ const commands = {
   nothing: () => store.content.marks.length || flow.submit(true),
   skip: () => flow.skip(),
   back: () => flow.back(),
-  flag: () => store.edit({ flagged: !store.content.flagged }),
+  flag: () => {
+    store.edit({ flagged: !store.content.flagged });
+    say(store.content.flagged ? "Flagged for the lead. Say why in the comment, then submit or skip." : "");
+  },
   undo: () => store.undo(),
   redo: () => store.redo(),
   select: () => store.choose(null),

@@ -11,6 +11,11 @@ export function say(text) {
   if (text) fading = setTimeout(() => say(""), READING_MS);
 }
 
+/** @param {string} text which has ceased to be true */
+export function unsay(text) {
+  if (find("#message").textContent === text) say("");
+}
+
 /**
  * Resolves to the value of the button that closed the dialog.
  * @param {string} selector

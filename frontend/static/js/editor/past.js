@@ -5,6 +5,8 @@ import { counted, element, find } from "../dom.js";
 import { openDialog } from "./messages.js";
 import { call } from "./session.js";
 
+/** @typedef {Content & {drawing: number, code: string, thumbnail: string, updated: string}} OwnWork */
+
 export const STATUS_NAMES = { draft: "Draft", submitted: "Submitted", skipped: "Skipped", returned: "Sent back" };
 
 /** @param {string} time */
@@ -14,7 +16,7 @@ const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medi
  * Show a paginated list in a dialog.
  * @param {Flow} flow
  * @param {{title: string, url: string, action: string}} list
- * @param {(entry: any) => {cells: string[], act: () => unknown}} describe
+ * @param {(entry: any) => {cells: (string | Node)[], act: () => unknown}} describe
  */
 async function browse(flow, { title, url, action }, describe) {
   const [rows, note] = [element("tbody"), element("p", { class: "muted" }, "Loading…")];
@@ -70,8 +72,13 @@ export function showHistory(flow) {
  */
 export function showOwnDrawings(flow, url) {
   const list = { title: "Your drawings", url, action: "Open" };
-  return browse(flow, list, (/** @type {Content & {drawing: number, code: string, updated: string}} */ entry) => ({
-    cells: [entry.code, STATUS_NAMES[entry.status], when(entry.updated)],
+  return browse(flow, list, (/** @type {OwnWork} */ entry) => ({
+    cells: [
+      element("img", { loading: "lazy", src: entry.thumbnail, alt: "" }),
+      entry.code,
+      STATUS_NAMES[entry.status],
+      when(entry.updated),
+    ],
     act: () => flow.open(entry.drawing),
   }));
 }

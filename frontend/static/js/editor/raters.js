@@ -89,7 +89,7 @@ export function showRaters(flow) {
       const cells = counts.map((count, index) =>
         element(
           "td",
-          { class: "number", title: ratings[index].name, style: `border-color: ${store.overlays[index].colour}` },
+          { class: "number", style: `border-color: ${store.overlays[index].colour}` },
           String(count),
         ),
       );
@@ -108,6 +108,8 @@ export function showRaters(flow) {
       colour: COLOURS[index % COLOURS.length],
     }));
     find("#raters").replaceChildren(...ratings.map(row));
+    const names = ratings.map(({ name }) => element("th", { scope: "col", class: "number", title: name }, name));
+    find("#differences thead tr").replaceChildren(element("td"), ...names);
     find("#differences tbody").replaceChildren(...differences(ratings));
     find("#differences").hidden = !find("#differences tbody").children.length;
     find("#no-rater").hidden = ratings.length > 0;

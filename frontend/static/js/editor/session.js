@@ -1,14 +1,13 @@
 /** API calls made only as the person who opened the page, even if someone else has since signed in from another tab. */
-import { api, ApiError } from "../api.js";
+import { api, ApiError, csrfToken } from "../api.js";
 import { pageData } from "../dom.js";
 
 const { user, urls } = pageData("editor-data");
-const currentToken = () => document.cookie.match(/(?:^|; )limner_csrf=([^;]*)/)?.[1] ?? "";
 // Every sign-in changes the CSRF token, so an unchanged token means an unchanged person.
-let token = currentToken();
+let token = csrfToken();
 
 async function confirmUser() {
-  const seen = currentToken();
+  const seen = csrfToken();
   if ((await api("GET", urls.user)).user !== user) throw new ApiError(401, { detail: "You are signed out." });
   token = seen;
 }
@@ -22,7 +21,7 @@ async function confirmUser() {
  * @returns {Promise<any>}
  */
 export async function call(method, url, body, outlivePage = false) {
-  if (currentToken() !== token) await confirmUser();
+  if (csrfToken() !== token) await confirmUser();
   const headers = { "X-CSRFToken": token, "Content-Type": "application/json" };
   try {
     return await api(method, url, body, { headers, keepalive: outlivePage, signal: AbortSignal.timeout(20_000) });
