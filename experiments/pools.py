@@ -102,7 +102,9 @@ def _classes(variable: Variable, sizes: dict[str, int], chosen: list[str]) -> li
     largest = sorted((value for value in sizes if sizes[value] > 1), key=lambda value: (-sizes[value], value))
     if len(largest) < 2:
         problem = f"{variable.label} needs two classes, each with at least two publishable drawings."
-        raise InputError(f"{problem} It has {len(largest)}. {_HOW_TO_PUBLISH}", "variable")
+        raise InputError(
+            f"{problem} It has {len(largest)}. Choose another variable, or mark more drawings.", "variable"
+        )
     enough = min(SMALL_CLASS, sizes[largest[1]] / 2)
     return in_order(variable.key, [value for value in largest[: len(LETTERS)] if sizes[value] >= enough])
 

@@ -1,5 +1,6 @@
 """A lead's pages for experiments with people."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -70,6 +71,7 @@ def overview(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         "tabs": TABS,
         "form": form,
         "link": managing.link(request, experiment),
+        "local": not settings.LIMNER_URL and request.get_host().startswith(("127.0.0.1", "localhost", "[::1]")),
         "classes": [value_label(experiment.variable, value) for value in experiment.classes],
         "images": experiment.stimuli.showable().count(),
         "ready": bool(trial_pools(experiment)),

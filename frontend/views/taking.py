@@ -6,6 +6,7 @@ Every step has the same address and the server picks the page, so the browser's 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from string import punctuation
 from typing import Any
 
 from django import forms
@@ -61,6 +62,8 @@ class Visit:
     def page(self, request: HttpRequest, name: str, **context: Any) -> HttpResponse:
         shared = {"home": self.home, "preview": self.preview, "participant": self.participant}
         shared |= {"synthetic": self.experiment.synthetic, "trials": self.experiment.trials}
+        if self.preview:
+            shared["overview"] = reverse("experiment", args=[self.experiment.study.slug, self.experiment.pk])
         return render(request, f"taking/{name}.html", shared | context)
 
     def notice(self, request: HttpRequest, name: str) -> HttpResponse:
@@ -177,11 +180,14 @@ def _by_link(route: str, view: Callable[..., HttpResponse], name: str) -> list[U
     def reached(*, preview: bool) -> Callable[..., HttpResponse]:
         @wraps(view)
         def checked(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
-            if not (experiment := Experiment.objects.filter(token=token).first()):
+            # In a message, a link often picks up the bracket or the full stop that follows it.
+            if not (experiment := Experiment.objects.filter(token=token.rstrip(punctuation + "”’» ")).first()):
                 return render(request, "taking/notice.html", _wording("unknown"), status=404)
             if preview:
                 access_to(experiment.study.slug, signed_in_user(request), LEADS)
             visit = Visit(experiment, preview)
+            if token != experiment.token:
+                return redirect(visit.home)
             visit.secret = request.COOKIES.get(visit.cookie, "")
             visit.participant = taking.participant_with(experiment, visit.secret, preview=preview)
             return view(request, visit, **arguments)
@@ -189,14 +195,14 @@ def _by_link(route: str, view: Callable[..., HttpResponse], name: str) -> list[U
         return checked
 
     return [
-        path(f"take/<slug:token>/{route}", login_not_required(reached(preview=False)), name=name),
         path(f"take/<slug:token>/preview/{route}", reached(preview=True), name=f"preview-{name}"),
+        path(f"take/<path:token>/{route}", login_not_required(reached(preview=False)), name=name),
     ]
 
 
 urlpatterns = [
-    *_by_link("", take, "take"),
     *_by_link("trials/", trials, "trials"),
     *_by_link("trials/<int:number>/<int:place>/", trial_image, "trial-image"),
     *_by_link("examples/<int:group>/<int:place>/", example, "example"),
+    *_by_link("", take, "take"),  # last, since it also answers every mangled link
 ]

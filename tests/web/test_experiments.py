@@ -231,6 +231,15 @@ def test_a_link_reaches_its_participants_current_images_and_nothing_once_closed(
     assert (reached(), visitor.answer(2).status_code) == ([], 404)
 
 
+def test_a_link_still_works_with_the_punctuation_after_it_and_says_so_when_cut(make):
+    link = f"/take/{make().token}/"
+    for pasted in (link + ").", link[:-1] + ".", link[:-1]):
+        page = Client().get(pasted, follow=True)
+        assert (page.redirect_chain[-1][0], "Before you start" in page.text) == (link, True)
+    for broken in (link[:-5], link + "Thanks"):
+        assert "link does not work" in Client().get(broken, follow=True).text
+
+
 def test_repeated_early_and_impossible_answers_are_refused(make):
     visitor = at_trials(make())
     attempts = [(2, 0), (1, 3), (1, -1), (1, 0, -5), (1, "x"), (1, 2, 812), (1, 0)]
