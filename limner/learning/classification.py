@@ -21,11 +21,10 @@ from limner.learning.units import Units
 
 FEWEST_DRAWINGS, FEWEST_UNITS = 5, 2
 PAPER_ROUNDS, FEW_FOLDS, MANY_FOLDS, MANY_FOLDS_UP_TO = 6, 5, 10, 2000
-SCANNER = ("width", "height", "dpi", "paper_tone")
 Progress = Callable[[float, str], None]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Classification:
     """The arrays follow `rows`, which are rows of the feature table. Classes are places in `model.classes`."""
 
@@ -49,6 +48,10 @@ class Classification:
     """The balanced accuracy that is lost when a family's values are swapped for another drawing's."""
     scanner: Score | None
     """The balanced accuracy from resolution and paper tone alone. None where those are unknown or never vary."""
+
+    def __repr__(self) -> str:
+        classes = len(self.model.classes)
+        return f"<Classification: {len(self.rows)} drawings, {classes} classes, {self.accuracy.value:.1%} right>"
 
     @property
     def predicted(self) -> np.ndarray:

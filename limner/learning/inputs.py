@@ -7,6 +7,7 @@ import numpy as np
 
 from limner.blocks import BLOCKS
 from limner.complexity import FAMILIES, METRICS, SUBSETS, family_of
+from limner.complexity.statistics import HUE_TURN
 from limner.errors import InputError
 from limner.feature_table import FeatureTable
 from limner.learning.settings import Settings
@@ -69,7 +70,7 @@ def views_of(matrix: np.ndarray, columns: Sequence[str]) -> list[np.ndarray]:
         prefix = column.partition("_")[0]
         view = views[prefix if prefix in ("complexity", "embedding") else ""]
         if column in METRICS and column.endswith("_mean_hue"):
-            view += [np.cos(values * np.pi / 128), np.sin(values * np.pi / 128)]
+            view += [part(2 * np.pi * values / HUE_TURN) for part in (np.cos, np.sin)]
         else:
             view.append(values)
     return [np.column_stack(view) for view in views.values()]

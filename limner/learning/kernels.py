@@ -4,6 +4,7 @@ A ridge's predictions for a left-out group have a closed form, so one decomposit
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,26 +17,39 @@ SMALL_GROUP, LARGEST_LEFT_OUT = 10, 500
 SHARPNESS, BLEND_PENALTY, FURTHEST = 0.3, 0.1, 4
 
 
+class Space(NamedTuple):
+    """A member's features on the training rows, centred and decomposed."""
+
+    basis: np.ndarray
+    """Orthonormal columns, each of which sums to 0."""
+    strengths: np.ndarray
+    centre: np.ndarray
+    back: np.ndarray
+    """Takes a row's features, less `centre`, to the basis."""
+
+
 def fit_kernels(
     views: Sequence[np.ndarray], labels: np.ndarray, groups: np.ndarray, classes: int, rng: np.random.Generator
 ) -> Arrays:
     """`views` are matrices with the same rows. Each gets a linear and a Gaussian member."""
     wanted = np.eye(classes)[labels]
-    targets, batches = wanted - wanted.mean(axis=0), _batches(groups)
+    # With a single group, such as one of two schools, leaving it out would leave nothing to learn from.
+    batches = _batches(groups if np.ptp(groups) else np.arange(len(groups)))
     chosen = np.sort(rng.permutation(len(labels))[:MOST_LANDMARKS])
     arrays: Arrays = {}
-    left_out = {}
+    left_out, offsets = {}, []
     for index, view in enumerate(views):
         arrays[f"quantiles{index}"] = quantiles = quantiles_of(view)
         points = _points(view, quantiles)
         arrays[f"landmarks{index}"] = landmarks = points[chosen].astype(np.float32)
-        for name, (basis, strengths, back) in {"linear": _axes(points), "gaussian": _bumps(points, landmarks)}.items():
-            coefficients, left_out[f"{name}{index}"] = _ridge(basis, strengths, targets, batches)
-            arrays[f"{name}{index}"] = back @ coefficients
+        for name, space in {f"linear{index}": _axes(points), f"gaussian{index}": _bumps(points, landmarks)}.items():
+            arrays[name], left_out[name] = _ridge(space, wanted, batches)
+            offsets.append(space.centre @ arrays[name])
     arrays["prior"], left_out["prior"] = _priors(wanted, batches)
     # Free biases see the left-out group's own labels, which is harmless only while groups are small.
     small = max(rows.shape[1] for rows in batches) <= SMALL_GROUP
-    shares, arrays["bias"] = _blend(np.array(list(left_out.values())), wanted, biased=small)
+    shares, bias = _blend(np.array(list(left_out.values())), wanted, biased=small)
+    arrays["bias"] = bias - shares[:-1] @ offsets
     return arrays | {name: share * arrays[name] for name, share in zip(left_out, shares, strict=True)}
 
 
@@ -72,21 +86,25 @@ def _spectrum(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values[kept], vectors[:, kept]
 
 
-def _axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """An orthonormal basis of the rows' space, its eigenvalues, and the matrix that takes points to the basis."""
-    values, vectors = _spectrum(points.T @ points)
+def _axes(points: np.ndarray) -> Space:
+    centre = points.mean(axis=0)
+    centred = points - centre
+    values, vectors = _spectrum(centred.T @ centred)
     back = vectors / np.sqrt(values)
-    return points @ back, values, back
+    return Space(centred @ back, values, centre, back)
 
 
-def _bumps(points: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The same for the Gaussian kernel: exact when every row is a landmark, and else by Nyström's method."""
-    values, vectors = _spectrum(_gaussian(landmarks.astype(float), landmarks))
+def _bumps(points: np.ndarray, landmarks: np.ndarray) -> Space:
+    """The Gaussian kernel's space: exact when every row is a landmark, and else by Nyström's method."""
+    kernel = _gaussian(landmarks.astype(float), landmarks)
     if len(points) == len(landmarks):
-        return vectors, values, vectors / values
-    whiten = vectors / np.sqrt(values)
-    basis, strengths, back = _axes(_gaussian(points, landmarks) @ whiten)
-    return basis, strengths, whiten @ back
+        centre = kernel.mean(axis=0)
+        values, vectors = _spectrum(kernel - centre - centre[:, None] + centre.mean())
+        return Space(vectors, values, centre, vectors / values)
+    values, vectors = _spectrum(kernel)
+    whiten, features = vectors / np.sqrt(values), _gaussian(points, landmarks)
+    basis, strengths, _, back = _axes(features @ whiten)
+    return Space(basis, strengths, features.mean(axis=0), whiten @ back)
 
 
 def _batches(groups: np.ndarray) -> list[np.ndarray]:
@@ -103,19 +121,25 @@ def _batches(groups: np.ndarray) -> list[np.ndarray]:
     return [np.array(batch) for batch in by_size.values()]
 
 
-def _ridge(
-    basis: np.ndarray, strengths: np.ndarray, targets: np.ndarray, batches: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients, and each row's scores with its group left out, at the penalty that makes those best."""
+def _ridge(space: Space, wanted: np.ndarray, batches: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients, and each row's scores with its group left out, at the penalty that makes those best.
+
+    A score is the prediction less the training rows' class shares. The intercept is fitted afresh without each group:
+    centred rows sum to 0, so with as many columns as rows the others would otherwise give away a left-out label.
+    """
+    basis, strengths, count, targets = space.basis, space.strengths, len(wanted), wanted - wanted.mean(axis=0)
     projected, parts, tries = basis.T @ targets, [basis[rows] for rows in batches], []
     for penalty in PENALTIES:
         kept = strengths / (strengths + penalty)
         coefficients = kept[:, None] * projected
         misses = targets - basis @ coefficients
         for rows, part in zip(batches, parts, strict=True):
-            misses[rows] = np.linalg.solve(np.eye(rows.shape[1]) - (part * kept) @ part.mT, misses[rows])
+            misses[rows] = np.linalg.solve(np.eye(rows.shape[1]) - 1 / count - (part * kept) @ part.mT, misses[rows])
         tries.append((np.square(misses).sum(), coefficients, targets - misses))
-    return min(tries, key=lambda attempt: attempt[0])[1:]
+    _, coefficients, scores = min(tries, key=lambda attempt: attempt[0])
+    for rows in batches:
+        scores[rows] += targets[rows].sum(axis=1, keepdims=True) / (count - rows.shape[1])
+    return space.back @ coefficients, scores
 
 
 def _priors(wanted: np.ndarray, batches: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ def fit_network(
     scale[np.ptp(matrix[~checks], axis=0) == 0] = np.inf
     scaled, wanted = _scaled(matrix, centre, scale), np.eye(classes, dtype=np.float32)[labels]
     inputs, targets = scaled[~checks], wanted[~checks]
-    # With too few units to set any aside, the last weights are kept.
+    # With too few units to set any aside, the weights that fit best are kept.
     check_inputs, check_targets = (scaled[checks], wanted[checks]) if checks.any() else (inputs, targets)
 
     shapes = {"w1": (matrix.shape[1], hidden), "b1": (hidden,), "w2": (hidden, classes), "b2": (classes,)}

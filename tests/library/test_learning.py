@@ -1,4 +1,4 @@
-"""Classifiers against known truth: planted signals, shuffled labels, leaks, and scikit-learn's ridge."""
+"""Classifiers against known truth: planted signals, shuffled labels, leaks, and scikit-learn's scores."""
 
 import csv
 import io
@@ -7,13 +7,20 @@ import json
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy import stats
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.proportion import proportion_confint
 
 import limner
+from limner.blocks import BLOCKS
 from limner.complexity import SUBSETS
 from limner.feature_table import FeatureTable
-from limner.learning import Model, Settings, kernels, learn_preference
+from limner.learning import Model, Settings, classification, learn_preference
+from limner.learning.inputs import matrix_of
 from limner.learning.preference import Item
 from limner.learning.scores import accuracy
+from limner.learning.splits import deal
 from project.cli import main
 
 
@@ -40,6 +47,7 @@ def test_a_planted_signal_is_found_and_labels_new_drawings_after_saving(model):
     result = classify(*planted(), model=model)
     assert result.accuracy.value > 0.85
     assert next(iter(result.importance)) == "JPEG complexity"
+    assert repr(result) == f"<Classification: 90 drawings, 3 classes, {result.accuracy.value:.1%} right>"
     assert result.splits == {"best": 10, "paper": 30}[model]
     matrix, labels = planted(seed=1)
     guesses = Model.from_bytes(result.model.to_bytes()).predict(table_of(matrix))
@@ -49,8 +57,10 @@ def test_a_planted_signal_is_found_and_labels_new_drawings_after_saving(model):
 @pytest.mark.parametrize("model", ["best", "paper"])
 def test_shuffled_labels_score_at_chance(model):
     matrix, labels = planted(120)
-    score = classify(matrix, np.random.default_rng(1).permutation(labels), model=model).balanced_accuracy
+    result = classify(matrix, np.random.default_rng(1).permutation(labels), model=model)
+    score = result.balanced_accuracy
     assert score.low < 1 / 3 < score.high
+    assert result.accuracy.value == pytest.approx(score.value)
 
 
 def test_near_duplicates_cannot_give_their_labels_away():
@@ -75,6 +85,43 @@ def test_a_school_column_is_respected_unasked():
     assert classify(matrix, school % 2, {"School ID": school}).accuracy.low < 0.5
 
 
+def test_two_schools_are_enough_to_learn_from():
+    assert classify(*planted(), {"school": np.arange(90) // 45}).accuracy.value > 0.85
+
+
+def test_training_and_tuning_see_whole_schools_and_never_the_held_out_one(monkeypatch):
+    seen, fit = [], classification.fit
+    monkeypatch.setattr(classification, "fit", lambda *given: seen.append(np.bincount(given[4])) or fit(*given))
+    rows = np.arange(120)
+    result = classify(*planted(120), {"child": rows // 2, "school": rows // 20, "dpi": rows})
+    assert result.level == "school"
+    # Six folds, the model that is kept, and the scanner's six folds.
+    assert [sizes[sizes > 0].tolist() for sizes in seen] == [[20] * 5] * 6 + [[20] * 6] + [[20] * 5] * 6
+
+
+def test_folds_share_each_class_evenly():
+    labels = np.repeat([0, 1, 2], [60, 30, 10])
+    parts = deal(labels, np.arange(100), 10, np.random.default_rng(0))
+    assert (stats.contingency.crosstab(parts, labels).count == [6, 3, 1]).all()
+
+
+def test_scores_are_scikit_learns_with_intervals_over_the_schools():
+    matrix, labels = planted(gap=0.6)
+    result = classify(matrix, labels > 0, {"school": np.arange(90) // 9})
+    summary, actual, predicted = result.summary(), result.actual, result.predicted
+    assert summary["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(actual, predicted))
+    assert summary["confusion"] == confusion_matrix(actual, predicted).tolist()
+    assert summary["majority_baseline"] == pytest.approx(2 / 3)
+    assert result.accuracy == accuracy((actual == predicted) * 1.0, np.arange(90) // 9)
+
+
+def test_colour_counts_do_not_tell_the_resolution():
+    columns = {column: np.array([1.0, 9]) * count for count, column in enumerate(BLOCKS["colour"].columns)}
+    assert matrix_of(FeatureTable(["small", "large"], columns), list(columns)) == pytest.approx(
+        np.tile(np.arange(10) / 45, (2, 1))
+    )
+
+
 def test_a_scanner_that_follows_the_class_is_noticed():
     matrix, labels = planted(60)
     assert classify(matrix, labels, {"dpi": 100 + 100 * labels}).scanner.value == 1
@@ -93,29 +140,18 @@ def test_classes_that_cannot_be_split_are_named(labels, text, message):
         classify(planted(30)[0], labels, text)
 
 
-def test_the_closed_form_equals_refitting_without_each_group(monkeypatch):
-    from sklearn.linear_model import Ridge
-    from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
-
-    monkeypatch.setattr(kernels, "PENALTIES", [3.0])
-    (matrix, labels), groups = planted(40), np.random.default_rng(0).integers(9, size=40)
-    basis, strengths, _ = kernels._axes(matrix)
-    found = kernels._ridge(basis, strengths, np.eye(3)[labels], kernels._batches(groups))[1]
-    ridge = Ridge(3.0, fit_intercept=False)
-    assert found == pytest.approx(
-        cross_val_predict(ridge, matrix, np.eye(3)[labels], groups=groups, cv=LeaveOneGroupOut())
-    )
-
-
-def test_a_large_study_learns_from_landmarks(monkeypatch):
-    monkeypatch.setattr(kernels, "MOST_LANDMARKS", 40)
-    assert classify(*planted()).accuracy.value > 0.85
-
-
 def test_intervals_are_wilsons_and_widen_for_alike_drawings():
     right = (np.arange(1000) < 800).astype(float)
     assert accuracy(right, np.arange(1000)) == pytest.approx((0.8, 0.7741, 0.8236), abs=2e-4)
     assert accuracy(right, np.arange(1000) // 50).low < 0.6
+
+
+def test_a_nested_interval_is_korn_and_graubards_from_statsmodels_clustered_error():
+    school = np.arange(160) // 20
+    right = (np.random.default_rng(0).random(160) < 0.5 + school / 16) * 1.0
+    error = OLS(right, np.ones(160)).fit(cov_type="cluster", cov_kwds={"groups": school}).bse[0]
+    size, alpha = right.var() / error**2, 2 * stats.norm.sf(stats.t.isf(0.025, 7))
+    assert accuracy(right, school)[1:] == pytest.approx(proportion_confint(right.mean() * size, size, alpha, "wilson"))
 
 
 def test_a_pickle_is_never_loaded():
@@ -133,6 +169,16 @@ def test_preference_is_learnt_from_the_images_and_not_from_their_order(gap, low,
     assert (result.pairs, result.splits, result.chance) == (60, 20, pytest.approx(0.8 / 2 + 0.2 / 3))
     assert low <= result.per_item.value <= high
     assert low <= result.per_pair.value <= high
+
+
+def test_repeated_items_cannot_give_their_key_away():
+    matrix = np.tile(np.random.default_rng(0).normal(size=(60, 41)), (2, 1))
+    items = [Item((row, row + 1), 0) for row in range(0, 120, 2)]
+    result = learn_preference(table_of(matrix), items, Settings.parse({"kind": "preference", "metrics": 41}))
+    assert (result.groups[:30] == result.groups[30:]).all()
+    assert result.per_item.value < 0.75
+    # The 60 pairs, each shown in two orders, are no more than 60 observations.
+    assert result.per_pair.high - result.per_pair.low > 0.24
 
 
 def test_the_command_matches_file_names_and_keeps_children_whole(tmp_path):
