@@ -20,6 +20,7 @@ ANYONE_MAY_SEND = 2**19  # Waitress keeps this much in memory.
 class GuardedRequest(HTTPRequestParser):
     """A stranger's large body is read and thrown away. Cut short, its sender would not be shown the answer."""
 
+    error: Error | None
     _admitted = False
 
     def received(self, data: bytes) -> int:

@@ -130,9 +130,9 @@ def descendants(pid):
             yield from descendants(child)
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "Gave up waiting."
-        time.sleep(0.02)
+        time.sleep(pause)
     return value

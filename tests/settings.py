@@ -13,7 +13,8 @@ if "LIMNER_TEST_DATA" not in os.environ:
     os.environ["DATABASE_URL"] = new_database()
 os.environ["LIMNER_DATA"] = os.environ["LIMNER_TEST_DATA"]
 os.environ["LIMNER_JOBS"] = "2"
-for name in ("REDIS_URL", "LIMNER_URL", "LIMNER_S3_BUCKET"):
+# The tests start hundreds of processes, and without bytecode each would compile Limner again.
+for name in ("REDIS_URL", "LIMNER_URL", "LIMNER_S3_BUCKET", "PYTHONDONTWRITEBYTECODE"):
     os.environ.pop(name, None)
 
 from project.settings import *  # noqa: E402, F403

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from typing import IO
 from zipfile import BadZipFile
 
-from django.db import IntegrityError, connections
+from django.db import IntegrityError, connections, transaction
 from tqdm import tqdm
 
 from drawings.files import original_name
 from drawings.models import Drawing
+from drawings.values import lock
+from project.backups.databases import LIVE
 
 
 def find_faults(database: str, open_file: Callable[[str], IO[bytes]]) -> tuple[int, list[str]]:
@@ -34,11 +36,18 @@ def find_faults(database: str, open_file: Callable[[str], IO[bytes]]) -> tuple[i
             if digest.hexdigest() != drawing.sha256:
                 faults.append(original_fault(drawing, "has changed"))
         except (FileNotFoundError, KeyError):
-            if Drawing.objects.using(database).filter(pk=drawing.pk).exists():
+            if database != LIVE or not was_erased(drawing):
                 faults.append(original_fault(drawing, "is missing"))
         except (BadZipFile, zlib.error):
             faults.append(original_fault(drawing, "is damaged"))
     return len(drawings), faults
+
+
+@transaction.atomic
+def was_erased(drawing: Drawing) -> bool:
+    """An erasure deletes files before it commits, so wait for one that is under way."""
+    lock(drawing.study)
+    return not Drawing.objects.filter(pk=drawing.pk).exists()
 
 
 def original_fault(drawing: Drawing, problem: str) -> str:

@@ -15,6 +15,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from limner.errors import InputError
+from project.startup import from_a_newer_limner
 
 LIVE, COPY = DEFAULT_DB_ALIAS, "copy"
 BATCH = 200
@@ -39,7 +40,7 @@ def sqlite_copy(path: Path) -> Iterator[None]:
     connections.settings[COPY] = {**connections.settings[LIVE], **file}
     try:
         loader = MigrationLoader(connections[COPY])
-        if set(loader.applied_migrations) - set(loader.disk_migrations):
+        if from_a_newer_limner(loader):
             raise InputError("This backup was made by a newer Limner. Upgrade this one first.")
         if set(loader.disk_migrations) - set(loader.applied_migrations):
             # In a process of its own it is the default database, which is all that a data migration can be sure of.

@@ -9,16 +9,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
-from django.db import connection, connections, transaction
+from django.db import connection, connections
 from django.utils import timezone
 from tqdm import tqdm
 
 from drawings.files import original_name
 from drawings.models import Drawing
-from drawings.values import lock
 from limner.errors import InputError
 from project.backups import DATABASE, FILES, FORMAT, MANIFEST
-from project.backups.checking import original_fault
+from project.backups.checking import original_fault, was_erased
 from project.backups.databases import COPY, LIVE, copy_rows, sqlite_copy
 from project.startup import copy_sqlite
 
@@ -39,13 +38,6 @@ def write_backup(path: Path) -> tuple[int, list[str]]:
                 continue  # Its rows are in this copy, and must not outlive it.
             Path(folder, "backup.zip").rename(path)
             return outcome
-
-
-@transaction.atomic
-def _was_erased(drawing: Drawing) -> bool:
-    """An erasure deletes files before it commits, so wait for one that is under way."""
-    lock(drawing.study)
-    return not Drawing.objects.filter(pk=drawing.pk).exists()
 
 
 def _write(path: Path, database: Path) -> tuple[int, list[str]]:
@@ -71,7 +63,7 @@ def _write(path: Path, database: Path) -> tuple[int, list[str]]:
                     if digest.hexdigest() != drawing.sha256:
                         faults.append(original_fault(drawing, "has changed"))
                 except FileNotFoundError:
-                    if _was_erased(drawing):
+                    if was_erased(drawing):
                         raise _ErasedMeanwhileError from None
                     faults.append(original_fault(drawing, "is missing"))
         archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)

@@ -15,4 +15,6 @@ def command(file: Path, replace: bool, despite_faults: bool) -> None:
     start_django()
     from project.backups.restoring import restore
 
-    report_check("Restored", *restore(file, replace=replace, despite_faults=despite_faults))
+    outcome = restore(file, replace=replace, despite_faults=despite_faults)
+    click.echo("Erasures recorded here have been kept. Repeat any others that were made since this backup.")
+    report_check("Restored", *outcome)

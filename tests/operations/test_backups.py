@@ -68,15 +68,24 @@ def test_a_backup_is_private_and_overwrites_nothing(laptop):
     assert "already exists" in server.attempt("backup", backup).stderr
 
 
-def test_restoring_over_data_must_be_asked_for(laptop, tmp_path):
+def test_restoring_over_data_must_be_asked_for_and_keeps_erasures(laptop, tmp_path):
+    _, _, held, backup = laptop
     server = Server(tmp_path)
+    server.limner("restore", backup)
     (tmp_path / "only.png").write_bytes(scan(50))
     server.limner("import", "mine", tmp_path / "only.png")
-    assert "--replace" in server.attempt("restore", laptop[3]).stderr
-    assert "and 1 drawing." in server.limner("verify")
-    server.limner("restore", laptop[3], "--replace")
-    assert "and 9 drawings." in server.limner("verify")
-    assert len(list(tmp_path.glob("data/files/studies/*/originals/*/*"))) == 9
+    erased = server.python(
+        "from drawings.erasure import Access, Drawing, erase_drawing\n"
+        f"drawing = Drawing.objects.get(pk={held['drawings'][0]['id']})\n"
+        "erase_drawing(Access(drawing.study, None), drawing)\n"
+        "print(drawing.sha256, end='')"
+    )
+    assert "--replace" in server.attempt("restore", backup).stderr
+    for _ in range(2):
+        assert "and 8 drawings." in server.limner("restore", backup, "--replace")
+    assert "and 8 drawings." in server.limner("verify")
+    originals = [path.stem for path in tmp_path.glob("data/files/studies/*/originals/*/*")]
+    assert (len(originals), erased in originals) == (8, False)
 
 
 def test_a_damaged_backup_is_found_out_and_restores_nothing(laptop, tmp_path):
@@ -123,10 +132,10 @@ def test_a_backup_taken_while_people_work_is_whole(tmp_path):
         assert again("GET", f"{STUDY}drawings/")["count"] - 9 in (saved["revision"], saved["revision"] + 1)
 
 
-def test_a_backup_waits_for_an_erasure_and_notices_a_changed_image(tmp_path):
+def test_a_backup_and_a_check_wait_for_an_erasure_and_notice_a_changed_image(tmp_path):
     server = Server(tmp_path)
     (tmp_path / "scans").mkdir()
-    for number in range(2):
+    for number in range(3):
         (tmp_path / "scans" / f"{number}.png").write_bytes(scan(number))
     server.limner("import", "mine", tmp_path / "scans")
     folder = tmp_path / "nightly+weekly #2"
@@ -136,19 +145,23 @@ def test_a_backup_waits_for_an_erasure_and_notices_a_changed_image(tmp_path):
         "from pathlib import Path\n"
         "from django.core.files.base import ContentFile\n"
         "from drawings import erasure, files\n"
-        "from project.backups import databases, saving\n"
-        "erased, spoilt = erasure.Drawing.objects.all()\n"
+        "from project.backups import checking, databases, saving\n"
+        "first, second, spoilt = erasure.Drawing.objects.all()\n"
         "files.default_storage.save(files.original_name(spoilt), ContentFile(b'other bytes'))\n"
-        "deleted = threading.Event()\n"
-        "erasure.discard_spent = lambda study: (deleted.set(), time.sleep(0.5))\n"
-        "erasing = threading.Thread(target=erasure.erase_drawing, args=(erasure.Access(erased.study, None), erased))\n"
-        "saving.tqdm = lambda rows, **_: (deleted.is_set() or (erasing.start(), deleted.wait())) and rows\n"
+        "def while_erasing(drawing, module):\n"
+        "    deleted, access = threading.Event(), erasure.Access(drawing.study, None)\n"
+        "    erasure.discard_spent = lambda study: (deleted.set(), time.sleep(0.5))\n"
+        "    erasing = threading.Thread(target=erasure.erase_drawing, args=(access, drawing))\n"
+        "    module.tqdm = lambda rows, **_: (deleted.is_set() or (erasing.start(), deleted.wait())) and rows\n"
+        "def show(count, faults): print(count, [fault.rpartition('” ')[2] for fault in faults])\n"
         f"with databases.sqlite_copy(Path({str(folder / 'new.sqlite3')!r})):\n"
         "    assert not erasure.Drawing.objects.using(databases.COPY).exists()\n"
-        f"count, faults = saving.write_backup(Path({str(folder / 'backup.zip')!r}))\n"
-        "print(count, [fault.rpartition('” ')[2] for fault in faults])"
+        "while_erasing(first, saving)\n"
+        f"show(*saving.write_backup(Path({str(folder / 'backup.zip')!r})))\n"
+        "while_erasing(second, checking)\n"
+        "show(*checking.find_faults(databases.LIVE, files.default_storage.open))"
     )
-    assert outcome.strip() == "1 ['has changed.']"
+    assert outcome.splitlines() == ["2 ['has changed.']"] * 2
 
 
 def test_a_backup_holds_no_trace_of_a_session(tmp_path):

@@ -3,14 +3,18 @@
 import functools
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests import server as servers
 from tests.operations.study import fill, launch, points
@@ -79,7 +83,7 @@ def test_the_commands_of_the_compose_file_do_the_main_job(services, tmp_path):
         subprocess.Popen(here(services[name]["command"]), env=site.environment) for name in ("web", "worker", "worker")
     ]
     try:
-        until(lambda: healthy("web") and healthy("worker"))
+        until(lambda: healthy("web") and healthy("worker"), pause=0.5)
         (lead,) = site.add_users("lead")
         fill(lead)
         assert points(lead, launch(lead)).count(b"\n") == 10
@@ -111,29 +115,44 @@ def repository(tmp_path_factory):
     return folder
 
 
-def installed_files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+def needed_by(package, extras=frozenset(), found=None):
+    """The distributions installed here that `package` declares, directly or through others."""
+    found = {} if found is None else found
+    for needed in map(Requirement, package.requires or ()):
+        if not needed.marker or any(needed.marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            installed = metadata.distribution(needed.name)
+            assert needed.specifier.contains(installed.version, prereleases=True), needed
+            if (key := (installed.name, frozenset(needed.extras))) not in found:
+                found[key] = installed
+                needed_by(installed, needed.extras, found)
+    return found.values()
 
 
 def test_the_installed_package_serves_the_demo(repository, tmp_path, monkeypatch):
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, repository], check=True)
-    (wheel,) = tmp_path.glob("limner-*.whl")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
-    install = [*pip, "--python", tmp_path / "venv" / "bin" / "python", "install", "--no-compile"]
-    # Only what the package itself declares is installed, so a dependency that it forgets shows here.
-    subprocess.run([*install, "-c", SOURCE / "requirements.txt", wheel], check=True)
+    pip = [sys.executable, "-m", "pip", "--quiet", "--python", tmp_path / "venv" / "bin" / "python"]
+    # From a git URL, pip builds the wheel and installs that.
+    subprocess.run([*pip, "install", "--no-deps", f"git+{repository.as_uri()}"], check=True)
     (site_packages,) = tmp_path.glob("venv/lib/*/site-packages")
-    from_wheel = installed_files(site_packages / "frontend")
-    subprocess.run([*install, "--no-deps", "--force-reinstall", f"git+{repository.as_uri()}"], check=True)
-    assert installed_files(site_packages / "frontend") == from_wheel
+    (limner,) = metadata.distributions(path=[str(site_packages)])
+    tracked = subprocess.check_output(["git", "ls-files", "frontend"], cwd=repository, text=True).splitlines()
+    assert set(tracked) <= set(map(str, limner.files))
+    # Only what the package itself declares is linked in, so a dependency that it forgets shows here.
+    pinned = (SOURCE / "requirements.txt").read_text()
+    pins = {canonicalize_name(name) for name in re.findall(r"^([\w.-]+)==", pinned, re.MULTILINE)}
+    for needed in needed_by(limner):
+        assert canonicalize_name(needed.name) in pins
+        for name in {file.parts[0] for file in needed.files} - {"..", "__pycache__"}:
+            if not (site_packages / name).exists():
+                (site_packages / name).symlink_to(needed.locate_file(name))
 
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(servers, "LIMNER", str(tmp_path / "venv" / "bin" / "limner"))
     with Server(tmp_path, DATABASE_URL="").start("--demo") as server:
         server.limner("user", "add", "visitor", "--admin")
         visitor = servers.Caller(server, "visitor", server.limner("token", "visitor").splitlines()[-1])
-        runs = until(lambda: visitor("GET", "studies/demo/runs/")["results"], seconds=300)
+        runs = until(lambda: visitor("GET", "studies/demo/runs/")["results"], seconds=300, pause=1)
         assert all(visitor.finished(f"studies/demo/runs/{run['id']}/")["status"] == "done" for run in runs)
         assert visitor("GET", "studies/demo/drawings/")["count"] == 300
         with urlopen(f"{server.url}/sign-in/") as page:
