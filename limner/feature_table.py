@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NAMED_FEATURES = tuple(name for block in BLOCKS.values() for name in (*block.columns, *block.extras))
-KNOWN_COLUMNS = ("drawing", "recipe", *NAMED_FEATURES)
 SCANNER = ("width", "height", "dpi", "paper_tone")
 """These describe the scan and not the drawing, so they are no features. A classification checks what they give away."""
+KNOWN_COLUMNS = ("drawing", "recipe", *NAMED_FEATURES, *SCANNER)
 
 
 @dataclass(frozen=True, eq=False)

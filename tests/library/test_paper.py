@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from benchmarks.paper import recovery
 from limner.images import image_files, read_image
 from limner.pixels.sheet import Sheet
-from tests.library.pictures import doodle, photographed, same
+from tests.library.pictures import CRAYONS, doodle, photographed, same
 from tests.samples import samples
 
 Y, X = np.mgrid[0:1:424j, 0:1:600j][..., None]
@@ -67,6 +67,31 @@ def test_white_paper_and_fully_coloured_pages_stay_as_they_are():
     ramp = Image.linear_gradient("L").convert("RGB")
     pages = (doodle(0), photographed(doodle(0), 0.99, 2), tablet, pastel, ramp, *filled)
     assert [Sheet(image).evened for image in pages] == [False] * len(pages)
+
+
+def crowded(crayons, bare):
+    """A page covered in patches of crayon, through whose grain this share of the paper shows."""
+    random = np.random.default_rng(0)
+    patches = np.array(crayons)[random.integers(len(crayons), size=(16, 20))].repeat(24, axis=0).repeat(24, axis=1)
+    pressure = random.uniform(0.5, 1, (384, 480, 1)) * (random.random((384, 480, 1)) >= bare)
+    return Image.fromarray(np.rint(255 - pressure * (255 - patches)).astype(np.uint8))
+
+
+def test_a_crowded_drawing_is_evened_only_if_paper_shows_between_its_strokes():
+    crayons = [(255, 40, 40), (255, 255, 30), (40, 90, 255), (60, 255, 60), (255, 140, 20), CRAYONS[-1]]
+    light, clean = np.linspace(0.8, 0.65, 480)[:, None], crowded(crayons, bare=0.1)
+    sheet = Sheet(photographed(clean, light, noise=0))
+    assert np.abs(np.asarray(sheet.picture(clean.size), int) - clean).mean() < 3
+    assert not Sheet(photographed(crowded(crayons, bare=0), light, noise=0)).evened
+
+
+@pytest.mark.parametrize("sky", [0, 0.4])
+def test_a_painting_with_pale_strokes_or_a_grey_sky_stays_as_it_is(sky):
+    random = np.random.default_rng(0)
+    masses = Image.fromarray(random.integers(50, 220, (8, 10), np.uint8)).resize((480, 384), Image.Resampling.BICUBIC)
+    paint = np.asarray(masses)[..., None] + random.normal(0, 12, (96, 120, 3)).repeat(4, axis=0).repeat(4, axis=1)
+    paint[: int(sky * 384)] = (200, 205, 215)
+    assert not Sheet(photographed(Image.fromarray(paint.clip(0, 255).astype(np.uint8)), 1, noise=4)).evened
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 2), (900, 5), (5, 900)])

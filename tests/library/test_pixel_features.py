@@ -1,5 +1,6 @@
 """Pixel features against reference values, the definitions written out, and their invariants."""
 
+import colorsys
 import csv
 import math
 from itertools import product
@@ -78,9 +79,14 @@ def test_random_pixels_follow_the_definitions(recipe, shape):
     assert {column: measured[column] for column in expected} == pytest.approx(expected, rel=1e-9)
 
 
-def test_there_are_117_references():
-    assert len({css for colour in COLOURS for css in swatches(colour)}) == 117
-    assert {"#ff007f", "#7f00ff", "#ff8000", "#00ff80"} <= {css for colour in COLOURS for css in swatches(colour)}
+def test_the_117_references_are_twelve_pure_hues_at_nine_lightnesses_and_nine_greys():
+    wheel = ["red", "orange", "yellow", *["green"] * 3, "cyan", "blue", "blue", "purple", "pink", "red"]
+    expected = [("achromatic", (grey,) * 3) for grey in range(0, 256, 32)] + [("white", (255,) * 3)]
+    for (hue, colour), tenths in product(enumerate(wheel), range(1, 10)):
+        levels = [int(255 * level + 1e-6) for level in colorsys.hls_to_rgb(hue / 12, tenths / 10, 1)]
+        expected.append((colour, tuple(128 if level == 127 and hue < 9 else level for level in levels)))
+    found = [(colour, tuple(bytes.fromhex(css[1:]))) for colour in COLOURS for css in swatches(colour)]
+    assert sorted(found) == sorted(expected)
 
 
 @pytest.mark.parametrize(("seed", "recipe"), list(product(range(4), RECIPES)))
@@ -135,6 +141,13 @@ def test_the_ringing_of_a_jpeg_does_not_make_specks_into_strokes():
     assert Sheet(read_image(saved(photographed(image, 1, noise=2), "JPEG"))).blank
 
 
+def test_a_speck_ends_at_a_fiftieth_of_the_page_and_many_dots_are_a_drawing():
+    dashes = [page(((100, 100, 100 + length, 101), "black"), size=(400, 300)) for length in (7, 8)]
+    assert [Sheet(image).blank for image in dashes] == [True, False]
+    dots = page(*(((x, y, x + 3, y + 3), "red") for x in range(0, 500, 12) for y in range(0, 380, 12)))
+    assert features(dots)["coverage"] > 0.05
+
+
 def test_published_keeps_specks_and_drops_pencil():
     assert features(speckled((512, 362)), "published")["gravity_x"] is not None
     pencil = features(page(((100, 100, 200, 200), "grey")), "published")
@@ -145,11 +158,12 @@ def test_a_colour_is_present_when_it_survives_the_median_filter():
     image = doodle(1, (320, 226))
     image.paste("magenta", (5, 5, 315, 6))
     image.paste("cyan", (10, 10, 13, 12))
+    image.paste("magenta", (20, 10, 22, 12))
     sheet = Sheet(image)
     measured = sheet.colour()
     present = {name: ndimage.median_filter(sheet.mask(name), 3).any() for name in COLOURS[:-1]}
     assert {name: measured[f"has_{name}"] for name in present} == present
-    assert (measured["colour_pink"], measured["has_pink"], measured["has_cyan"]) == (310, 0, 1)
+    assert (measured["colour_pink"], measured["has_pink"], measured["has_cyan"]) == (314, 0, 1)
     assert measured["colours_used"] == sum(present.values())
 
 
@@ -160,6 +174,7 @@ def test_colours_in_a_box():
         return {column: count for column, count in sheet.colours_in(*box).items() if count}
 
     assert inside(19.6, 19.6, 15, 15) == {"colour_red": 100, "colour_blue": 50, "colour_white": 75}
+    assert inside(28.4, 10, 1.2, 1) == {"colour_red": 2}
     assert inside(-50, -50, 70, 70) == {"colour_red": 100, "colour_white": 300}
     assert inside(600, 0, 10, 10) == inside(-20, -20, 10, 10) == {}
     with pytest.raises(InputError, match="finite"):
@@ -184,6 +199,27 @@ def test_form_of_shapes_with_known_answers():
     assert ring["form_orientation_entropy"] == pytest.approx(math.log2(12), abs=0.05)
     assert ring["form_stroke_width"] * 2048 == pytest.approx(16, rel=0.05)
     assert ring["form_colourfulness"] == 0
+
+
+def test_symmetry_is_left_to_right():
+    tree = page()
+    ImageDraw.Draw(tree).polygon([(250, 50), (100, 350), (400, 350)], fill="green")
+    assert features(tree)["form_symmetry"] > 0.98
+    assert features(tree.transpose(Image.Transpose.ROTATE_90))["form_symmetry"] < 0.6
+
+
+def test_colourfulness_is_hasler_and_suesstrunks():
+    # R − G is 255 or 0, and (R + G) / 2 − B is 127.5 or −255.
+    found = features(page(((100, 100, 200, 200), "red"), ((300, 100, 400, 200), "blue")))["form_colourfulness"]
+    assert found == pytest.approx(math.hypot(127.5, 191.25) + 0.3 * math.hypot(127.5, 63.75))
+
+
+def test_edges_are_where_scipys_sobel_passes_eight_levels_a_pixel():
+    grey = np.random.default_rng(0).integers(100, 160, (384, 512))
+    slopes = np.hypot(*(ndimage.sobel(grey, axis, mode="nearest") for axis in (0, 1))) / 8
+    image = Image.fromarray(grey.astype(np.uint8)).convert("RGB")
+    image.putpixel((0, 0), (200, 0, 0))  # Without a mark there is no form.
+    assert features(image, "published")["form_edge_density"] == pytest.approx((slopes >= 8).mean(), abs=1e-4)
 
 
 def test_views_show_what_was_measured():
