@@ -1,9 +1,10 @@
-"""From the annotations that count to the position, figure and anthropomorphism blocks."""
+"""From the annotations that count to answers, and to the position, figure and anthropomorphism blocks."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -93,6 +94,12 @@ def marked_drawings(study: Study, drawings: DrawingQuerySet) -> Iterator[MarkedD
         if tasks[0][3]:
             marks = [placed for mark in marks if (placed := edits.place(mark))]
         yield MarkedDrawing(drawing, edits.size, marks, looked_for)
+
+
+def counted_answers(drawings: DrawingQuerySet, code: str) -> dict[int, Any]:
+    """Each drawing's answer to one item. As with marks, the oldest task's is the one that stays."""
+    counted = Annotation.objects.filter(drawing__in=drawings.values("pk")).counted().order_by("-task")
+    return {pk: given[code] for pk, given in counted.values_list("drawing", "submitted_answers") if code in given}
 
 
 def mark_features(study: Study, drawings: DrawingQuerySet, subject: str = "") -> dict[int, dict[str, Outcome]]:

@@ -20,13 +20,19 @@ def preview(study: Study, body: Any) -> dict[str, Any]:
     """Drawings that are not measured yet count as staying: the run will measure them."""
     settings = checked_settings(study, body)
     fronts = Drawing.objects.filter(study=study).fronts()
-    total, included, chosen = fronts.count(), fronts.in_analysis().count(), chosen_drawings(study, settings).count()
+    total, included, chosen = (
+        fronts.count(),
+        fronts.in_analysis().count(),
+        chosen_drawings(study, settings.filter).count(),
+    )
     by_block = _by_block(study, settings) if chosen <= QUICK else in_child(_by_block, study, settings)
     return {"drawings": total, "excluded": total - included, "outside_filter": included - chosen, **by_block}
 
 
 def _by_block(study: Study, settings: RunSettings) -> dict[str, Any]:
-    found = read_features(study, chosen_drawings(study, settings), settings.blocks, settings.recipe, settings.subject)
+    found = read_features(
+        study, chosen_drawings(study, settings.filter), settings.blocks, settings.recipe, settings.subject
+    )
     blocks, dropped, unmeasured = [], set[int](), set[int]()
     for name in settings.blocks:
         gaps = found.gaps[name]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -35,10 +36,16 @@ def launch(access: Access, body: Any) -> Run:
     """Check the body of `POST runs/` and queue the run."""
     settings = checked_settings(access.study, body)
     name = settings.name or ", ".join(BLOCKS[block].label.lower() for block in settings.blocks).capitalize()
+    return start(access, "cluster", name, settings.as_dict(), "analysis.runs.compute")
+
+
+def start(access: Access, kind: str, name: str, settings: dict[str, Any], task: str) -> Run:
+    """Call this in a transaction, so that the job never starts without its run."""
     return access.study.runs.create(
-        job=queue.enqueue(access.study, name, "analysis.runs.compute"),
+        job=queue.enqueue(access.study, name, task),
+        kind=kind,
         name=name,
-        settings=settings.as_dict(),
+        settings=settings,
         software=version("limner"),
         launched_by=access.user.username if access.user else "",
     )
@@ -51,7 +58,7 @@ def checked_settings(study: Study, body: Any) -> RunSettings:
     settings = RunSettings.parse(body)
     for block in settings.blocks:
         BLOCKS[block].require()
-    chosen_drawings(study, settings)
+    chosen_drawings(study, settings.filter)
     if not marked.scheme_of(study, settings.subject).subjects and {"position", "figure"} & set(settings.blocks):
         raise InputError("No item of the codebook marks the main figure. Choose a box item to use.", "subject")
     return settings
@@ -93,14 +100,14 @@ def name_cluster(run: Run, clusters: int, label: int, name: str) -> None:
     run.save(update_fields=["cluster_names"])
 
 
-def chosen_drawings(study: Study, settings: RunSettings) -> DrawingQuerySet:
-    return filter_drawings(Access(study, None), Drawing.objects.filter(study=study).in_analysis(), settings.filter)
+def chosen_drawings(study: Study, conditions: Mapping[str, Any]) -> DrawingQuerySet:
+    return filter_drawings(Access(study, None), Drawing.objects.filter(study=study).in_analysis(), conditions)
 
 
 def compute(job: Job) -> None:
     run, study = job.run, job.study
     settings = RunSettings.parse(run.settings)
-    chosen = chosen_drawings(study, settings)
+    chosen = chosen_drawings(study, settings.filter)
     # For `Snapshot.described`. They are usually stored already.
     described = measuring.EVERYDAY if any(BLOCKS[name].on_request for name in settings.blocks) else ()
     if measuring.measure_first(job, chosen, [*settings.blocks, *described], settings.recipe):
@@ -127,7 +134,7 @@ def read_inputs(study: Study, settings: RunSettings) -> tuple[Inputs, dict[int, 
     variables = {
         key: [values[row_of[pk]] if pk in row_of else None for pk in features.ids] for key, values in known.items()
     }
-    chosen = set(chosen_drawings(study, settings).values_list("id", flat=True))
+    chosen = set(chosen_drawings(study, settings.filter).values_list("id", flat=True))
     set_aside = set(drawings.exclude(exclusion="").values_list("id", flat=True))
     excluded = features.excluded(settings.blocks) | {
         row: "Excluded by a lead" if pk in set_aside else OUTSIDE_FILTER

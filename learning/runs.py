@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from importlib.metadata import version
 from typing import Any
 
 from django.db import transaction
@@ -13,8 +12,7 @@ from analysis.comparing.outcomes import ANSWER
 from analysis.kinds import all_runs
 from analysis.models import Run, RunQuerySet
 from annotation.models import Annotation
-from drawings.models import Drawing, DrawingQuerySet
-from drawings.variables import filter_drawings, variables_for
+from drawings.variables import variables_for
 from learning.models import PreferenceItem
 from learning.targets import targets_for
 from limner.blocks import BLOCKS
@@ -23,7 +21,6 @@ from limner.errors import InputError
 from limner.learning.preference import FEWEST_ITEMS
 from limner.learning.settings import PREFERENCE, Settings
 from studies.access import Access
-from studies.jobs import queue
 from studies.models import Job, Study
 
 
@@ -38,17 +35,10 @@ def launch(access: Access, body: Mapping[str, Any]) -> Run:
             raise InputError(f"A preference run needs at least {FEWEST_ITEMS} items, and the study has {count}.")
     else:
         subject = target_label(study, settings.target)
-        chosen_drawings(study, settings)
+        runs.chosen_drawings(study, settings.filter)
     blocks = ", ".join(BLOCKS[block].label.lower() for block in settings.blocks)
     name = settings.name or f"{subject} from {blocks}{' (paper)' * (settings.model == 'paper')}"[:LONGEST_NAME]
-    return study.runs.create(
-        job=queue.enqueue(study, name, f"learning.training.{settings.kind}"),
-        kind=settings.kind,
-        name=name,
-        settings=settings.as_dict(),
-        software=version("limner"),
-        launched_by=access.user.username if access.user else "",
-    )
+    return runs.start(access, settings.kind, name, settings.as_dict(), f"learning.training.{settings.kind}")
 
 
 def target_label(study: Study, target: str) -> str:
@@ -56,10 +46,6 @@ def target_label(study: Study, target: str) -> str:
     if target not in targets:
         raise InputError(f"The study has no “{target}” to predict. Choose from {', '.join(targets)}.", "target")
     return targets[target]
-
-
-def chosen_drawings(study: Study, settings: Settings) -> DrawingQuerySet:
-    return filter_drawings(Access(study, None), Drawing.objects.filter(study=study).in_analysis(), settings.filter)
 
 
 def model_runs(access: Access) -> RunQuerySet:

@@ -7,7 +7,7 @@ from django.utils.text import capfirst
 
 from analysis.comparing import nesting
 from analysis.comparing.outcomes import ANSWER, ASKED
-from annotation.models import Annotation
+from analysis.marked import counted_answers
 from drawings.models import Drawing, DrawingQuerySet, Variable
 from drawings.variables import AGE, STANDARD, in_order, read_variables, variables_for
 from limner.learning.units import Units, likely_levels, units_of
@@ -29,10 +29,7 @@ def read_labels(study: Study, drawings: DrawingQuerySet, target: str) -> tuple[d
     """Each drawing's class, where it is known, and the classes in a reader's order."""
     if target.startswith(ANSWER):
         code = target.removeprefix(ANSWER)
-        # Newest task first, so that the oldest task's answer is the one that stays.
-        counted = Annotation.objects.filter(drawing__in=drawings.values("pk")).counted().order_by("-task")
-        values = {pk: given[code] for pk, given in counted.values_list("drawing", "submitted_answers") if code in given}
-        order = study.items.get(code=code).options
+        values, order = counted_answers(drawings, code), study.items.get(code=code).options
     else:
         variables = [each for each in variables_for(Access(study, None)) if each.key == target]
         known = read_variables(study, drawings, variables)

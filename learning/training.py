@@ -10,10 +10,11 @@ from django.db.models import Q
 from analysis import measuring
 from analysis.features import read_features
 from analysis.models import Run
+from analysis.runs import chosen_drawings
 from drawings.models import Drawing
 from drawings.values import lock
 from learning.models import ItemPrediction, Prediction, PreferenceItem, TrainedModel
-from learning.runs import chosen_drawings, fingerprint, target_label
+from learning.runs import fingerprint, target_label
 from learning.targets import read_labels, read_units
 from limner.errors import InputError
 from limner.learning import Settings, classify, learn_preference
@@ -28,7 +29,7 @@ def classification(job: Job) -> None:
     run, study = job.run, job.study
     settings = Settings.parse(run.settings)
     # The everyday blocks give the paper tone, and help to find duplicates.
-    chosen, blocks = chosen_drawings(study, settings), [*settings.blocks, *measuring.EVERYDAY]
+    chosen, blocks = chosen_drawings(study, settings.filter), [*settings.blocks, *measuring.EVERYDAY]
     if measuring.measure_first(job, chosen, blocks, settings.recipe):
         return
     _begin(job)

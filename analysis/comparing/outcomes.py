@@ -11,7 +11,7 @@ from analysis.comparing.frame import Frame
 from analysis.comparing.question import Question
 from analysis.models import Run
 from analysis.snapshots import Snapshot
-from annotation.models import Annotation, Item
+from annotation.models import Item
 from limner.blocks import BLOCKS, COLOUR_LABELS, FORM_LABELS, column_label
 from limner.complexity import SUBSETS
 from limner.errors import InputError
@@ -170,10 +170,7 @@ def _answers(frame: Frame, key: str) -> Outcomes | None:
     asked = frame.access.study.items.filter(kind__in=ASKED)
     if (item := next((item for item in asked if key == ANSWER + item.code), None)) is None:
         return None
-    # Newest task first, so that the oldest task's answer is the one that stays.
-    counted = Annotation.objects.filter(drawing__in=frame.drawings.values("pk")).counted().order_by("-task")
-    rows = counted.values_list("drawing", "submitted_answers")
-    given = frame.lined_up({pk: answers[item.code] for pk, answers in rows if item.code in answers})
+    given = frame.lined_up(marked.counted_answers(frame.drawings, item.code))
     order = list(dict.fromkeys([*item.options, *(answer for answer in given if answer is not None)]))
     column = Column.of_groups(item.name, given, order)
     if item.kind == Item.Kind.CHOICE:

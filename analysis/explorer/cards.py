@@ -82,6 +82,7 @@ def _cards(view: View, in_view: Clustering, shown: Clustering) -> list[dict[str,
                     "unknown": found.unknown[index],
                 }
                 for key, found in compositions.items()
+                if found.groups
             ],
         }
         for index, (size, selected) in enumerate(zip(view.result.sizes(clusters), in_view.sizes(clusters), strict=True))

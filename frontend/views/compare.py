@@ -27,11 +27,14 @@ from studies.models import Job
 
 def compare(request: HttpRequest, access: Access) -> HttpResponse:
     levels = nesting.declared(access.study)
-    if levels is None and access.is_lead:
+    # With no drawings, all that could be declared is independence, and it would stand once they came.
+    empty = not access.study.drawings.exists()
+    if levels is None and access.is_lead and not empty:
         return redirect(f"{reverse('compare-nesting', args=[access.study.slug])}?{request.GET.urlencode()}")
     context = _form(access, request.GET)
     question = context["question"]
     context |= {
+        "empty": empty,
         "levels": None if levels is None else nesting.visible_levels(access, levels),
         "outcomes": outcomes.offered(access, question.recipe),
         "runs": outcomes.finished_runs(access).only("name", "job"),

@@ -107,7 +107,8 @@ class PredictionTable(ModelView):
             found = predictions.selected(self.access, run, request.query_params.dict())
             rows = (list(self.described(run, row).values()) for row in found.iterator(2000))
         self.access.log("export", f"The predictions of run {run.pk}")
-        return download(csv_chunks(header, rows), "predictions.csv", "text/csv; charset=utf-8")
+        name = "synthetic-" * self.access.study.synthetic + "predictions.csv"
+        return download(csv_chunks(header, rows), name, "text/csv; charset=utf-8")
 
     def _item_cells(self, row: ItemPrediction) -> list[Any]:
         names = [drawing.name_for(self.access) for drawing in row.drawings]

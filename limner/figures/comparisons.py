@@ -1,12 +1,11 @@
 """An outcome by a variable, and the effects on several outcomes at once. Each figure's `table` is its CSV."""
 
 from collections.abc import Sequence
-from textwrap import wrap
 from typing import Any
 
 import numpy as np
 
-from limner.figures.style import ACCENT, INK, MUTED, Figure, axis, figure, plain
+from limner.figures.style import ACCENT, INK, LEGEND, MUTED, Figure, axis, figure, plain, wrapped
 from limner.statistics import Comparison, Effect, Group
 from limner.statistics.notation import effect_text, in_points
 from limner.statistics.results import ALPHA, ODDS_RATIO
@@ -17,7 +16,6 @@ MOST_EFFECTS = 160
 # Okabe and Ito's colours, which are not the clusters'.
 CONTRASTS = (ACCENT, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK)
 SHAPES = ("circle", "square", "diamond", "triangle-up", "triangle-down")
-LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1.03, "traceorder": "normal"}
 
 
 def outcome_figure(comparison: Comparison, by: np.ndarray, outcome: np.ndarray) -> Figure:
@@ -139,10 +137,6 @@ def effects_figure(comparisons: Sequence[Comparison]) -> Figure | None:
         legend={**LEGEND, "y": 1.005},
     )
     return {**drawn, "table": table}
-
-
-def wrapped(text: str, width: int) -> str:
-    return "<br>".join(map(plain, wrap(text, width, max_lines=3, placeholder="…")))
 
 
 def _is_clear(comparison: Comparison, effect: Effect) -> bool:

@@ -20,11 +20,13 @@ from limner.figures.style import (
     figure,
     group_colours,
     plain,
+    wrapped,
 )
 
 MOST_FEATURES = 40
 MOST_AXES = 4
 ROOMY_COLUMNS = 6
+LONGEST_LABEL = 46
 CRAYONS = dict(
     zip(
         COLOURS,
@@ -101,7 +103,11 @@ def composition_figure(
     if not balanced and any(composition.unknown):
         bars.append(_bar("Unknown", composition.unknown, "#fff", digits))
     title = "Share, balanced for group size" if balanced else "Drawings"
-    return _stacked(bars, len(table), names, title, tickformat=digits)
+    drawn = _stacked(bars, len(table), names, title, tickformat=digits, visible=bool(bars))
+    if not bars:
+        note = {"text": "No drawing has a value for this variable.", "showarrow": False, "font": {"color": MUTED}}
+        drawn["layout"]["annotations"] = [{**note, "xref": "paper", "yref": "paper"}]
+    return drawn
 
 
 def _bar(name: str, values: list[Any], colour: str, digits: str) -> dict[str, Any]:
@@ -176,15 +182,16 @@ def _heat_map(
         "tickfont": {"color": INK},
     }
     if len(names) < len(shades):
-        title += f", for the strongest {len(names)} features"
+        title = f'<span style="font-size:12px">The strongest {len(names)} features</span><br>{title}'
+    labels = [wrapped(column_label(name), LONGEST_LABEL) for name in names]
     # Rows are numbered and then labelled, because two features can have the same label.
     rows: dict[str, Any] = {
         "tickvals": list(range(len(names))),
-        "ticktext": [plain(column_label(name)) for name in names],
+        "ticktext": labels,
     }
     return figure(
         [trace],
-        height=max(170, 92 + 27 * len(names)),
+        height=max(170, 92 + (36 if "<br>" in "".join(labels) else 27) * len(names)),
         margin={"l": 10, "r": 10, "t": 28, "b": 22},
         xaxis=axis(title, type="category", side="top", **fixed),
         yaxis=axis(autorange="reversed", ticklabelstandoff=8, **rows, **fixed),

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from limner.figures.comparisons import LEGEND, wrapped
-from limner.figures.style import INK, MUTED, Figure, axis, figure, plain
+from limner.figures.style import INK, LEGEND, MUTED, Figure, axis, figure, plain, wrapped
 from limner.statistics import Column
 
 Groups = Sequence[tuple[str, np.ndarray]]

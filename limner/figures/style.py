@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from html import escape
 from math import ceil
+from textwrap import wrap
 from typing import Any
 
 Figure = dict[str, Any]
@@ -69,6 +70,10 @@ def _mixed(first: str, second: str, share: float) -> str:
 def plain(text: object) -> str:
     """Users' text, made safe from Plotly's reading of tags and `%{…}` templates."""
     return escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def wrapped(text: str, width: int) -> str:
+    return "<br>".join(map(plain, wrap(text, width, max_lines=3, placeholder="…")))
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

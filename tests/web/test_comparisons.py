@@ -294,3 +294,7 @@ def test_forms_offer_exact_values_with_no_query_for_each_variable(study, lead, p
     assert queries() == before
     offered = {each["name"]: list(each["options"]) for each in lead.get(PAGES).context["filters"]}
     assert (offered["years"], offered["sex"]) == ([str(85 / 12), "9", "unknown"], ["female", "male"])
+
+
+def test_an_empty_study_asks_for_drawings_and_not_for_its_nesting(lead):
+    assert "No drawings to compare" in lead.get(PAGES).text
