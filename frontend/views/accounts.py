@@ -9,6 +9,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
+from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -22,11 +23,23 @@ from studies import accounts, membership
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 FORM_PAGE = "accounts/form.html"
+SIGN_IN_PAGE = {
+    "heading": "Sign in",
+    "action": "Sign in",
+    "hint": "Forgot your password? Whoever runs Limner can make you a link with “limner user reset NAME”. "
+    "No account? Ask your study's lead for an invitation.",
+}
 PASSWORD_PAGE = {
     "template_name": FORM_PAGE,
     "success_url": reverse_lazy("studies"),
+    "success_message": "Your new password is saved.",
     "extra_context": {"heading": "Choose a password", "action": "Save the password"},
 }
+
+
+class SignUpForm(UserCreationForm):
+    class Meta(UserCreationForm.Meta):
+        help_texts = {"username": "No spaces. It is shown beside your work."}
 
 
 class TokenForm(forms.Form):
@@ -45,7 +58,7 @@ def _spent(request: HttpRequest) -> HttpResponse:
 
 def _sign_up(request: HttpRequest, admit: Callable[[User], str], page: dict[str, Any]) -> HttpResponse:
     """`admit` uses up the link for the new user and says where to go. If it raises, no account is made."""
-    form: UserCreationForm = UserCreationForm(request.POST or None)
+    form = SignUpForm(request.POST or None)
     if form.is_valid():
         user = form.save(commit=False)
         with errors_into(form):
@@ -85,6 +98,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
     page = {"heading": f"Join {found.study.name}", "introduction": f"You are invited as {found.role}."}
     if not request.user.is_authenticated:
+        page["introduction"] += " Choose a username and a password for your account."
         return _sign_up(request, admit, {**page, "offer_sign_in": True})
     if request.method != "POST":
         return render(request, FORM_PAGE, {**page, "action": f"Join as {request.user}"})
@@ -94,7 +108,11 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
         return _spent(request)
 
 
-class SetPassword(views.PasswordResetConfirmView):
+class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
+    pass
+
+
+class SetPassword(SuccessMessageMixin, views.PasswordResetConfirmView):
     post_reset_login = True
     post_reset_login_backend = BACKEND
 
@@ -114,13 +132,12 @@ def account(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/account.html", {"form": form, "secret": secret, "tokens": user.api_tokens.all()})
 
 
-sign_in = views.LoginView.as_view(template_name=FORM_PAGE, extra_context={"heading": "Sign in", "action": "Sign in"})
 urlpatterns = [
-    path("sign-in/", sign_in, name="sign-in"),
+    path("sign-in/", views.LoginView.as_view(template_name=FORM_PAGE, extra_context=SIGN_IN_PAGE), name="sign-in"),
     path("sign-out/", views.LogoutView.as_view(), name="sign-out"),
     path("welcome/<secret>/", first_account, name="first-account"),
     path("join/<secret>/", invitation, name="invitation"),
     path("password/<uidb64>/<token>/", SetPassword.as_view(**PASSWORD_PAGE), name="set-password"),
     path("account/", account, name="account"),
-    path("account/password/", views.PasswordChangeView.as_view(**PASSWORD_PAGE), name="change-password"),
+    path("account/password/", ChangePassword.as_view(**PASSWORD_PAGE), name="change-password"),
 ]

@@ -14,11 +14,14 @@ from studies.jobs import queue
 from studies.models import Worker
 
 PAGE_SIZE = 50
+MOST_FOLLOWED = 5  # The page asks after each of these every second.
 
 
 def jobs(request: HttpRequest, access: Access) -> HttpResponse:
     page = Paginator(access.study.jobs.filter(parent=None), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "studies/jobs.html", {"page": page, "workers": Worker.objects.alive().count()})
+    followed = [job for job in page if job.unfinished][-MOST_FOLLOWED:]
+    context = {"page": page, "followed": followed, "workers": Worker.objects.alive().count()}
+    return render(request, "studies/jobs.html", context)
 
 
 @require_POST

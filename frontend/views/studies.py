@@ -27,7 +27,7 @@ class NewStudyForm(forms.Form):
 
 
 class MemberForm(forms.Form):
-    user = forms.CharField(label="User name", max_length=150, required=False)
+    user = forms.CharField(max_length=150, required=False)
     role = forms.ChoiceField(choices=[(role.value, role.label) for role in ROLE_MEANINGS])
 
 
@@ -35,7 +35,10 @@ class SettingsForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = ["name", "middle_from_months", "old_from_months"]
-        help_texts = {"old_from_months": "Ages given in whole years need whole-year boundaries, such as 120 and 156."}
+        help_texts = {
+            "middle_from_months": "Children are grouped as young, middle or old. 114 months is 9½ years.",
+            "old_from_months": "Ages given in whole years need whole-year boundaries, such as 120 and 156.",
+        }
 
 
 def studies(request: HttpRequest) -> HttpResponse:
@@ -49,7 +52,7 @@ def studies(request: HttpRequest) -> HttpResponse:
 
 
 def members(request: HttpRequest, access: Access) -> HttpResponse:
-    form, secret = MemberForm(request.POST or None), None
+    form, secret, role = MemberForm(request.POST or None), None, None
     if form.is_valid():
         role, name, action = form.cleaned_data["role"], form.cleaned_data["user"], request.POST.get("action")
         try:
@@ -57,10 +60,13 @@ def members(request: HttpRequest, access: Access) -> HttpResponse:
                 secret = request.build_absolute_uri(reverse("invitation", args=[membership.invite(access, role)]))
             elif action == "revoke":
                 membership.revoke_invitations(access)
+                messages.success(request, "The unused links no longer work.")
             elif action == "remove":
                 membership.remove_member(access, get_object_or_404(access.study.members, user__username=name).user)
+                messages.success(request, f"{name} was removed.")
             else:
                 membership.set_role(access, user_named(name), role)
+                messages.success(request, f"{name} is now {role}.")
         except InputError as error:
             messages.error(request, str(error))
         if not secret:
@@ -71,6 +77,7 @@ def members(request: HttpRequest, access: Access) -> HttpResponse:
         "invitations": membership.open_invitations().filter(study=access.study).count(),
         "roles": ROLE_MEANINGS.items(),
         "secret": secret,
+        "invited": role,
     }
     return render(request, "studies/members.html", context)
 
