@@ -1,17 +1,17 @@
 """The memory of running processes. It is read from /proc, so it needs Linux."""
 
-import mmap
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 
 def megabytes(pid: int) -> float:
-    """Resident memory of a Python process and those below it, with shared pages counted in each."""
+    """Resident memory of a Python process and those below it, with each shared page counted once."""
     with suppress(OSError):  # It has just ended.
         if Path(f"/proc/{pid}/exe").samefile(sys.executable):
-            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-            return pages * mmap.PAGESIZE / 1e6 + megabytes_below(pid)
+            shares = re.findall(r"^Pss: +(\d+) kB", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.MULTILINE)
+            return sum(map(int, shares)) * 1024 / 1e6 + megabytes_below(pid)
     return 0
 
 

@@ -25,7 +25,8 @@ class Visitor:
 
     def open(self, address: str) -> None:
         response = self.page.goto(f"/studies/{SLUG}/{address}")
-        assert response is not None and response.ok, address
+        if response is None or not response.ok:
+            raise RuntimeError(f"{address} did not open.")
         self.wait()
 
     def visit(self, steps: dict[str, str]) -> None:

@@ -26,7 +26,7 @@ class Stopwatch:
             nonlocal peak
             while True:
                 peak = max(peak, megabytes_below(os.getpid()))
-                if over.wait(0.1):
+                if over.wait(0.25):
                     return
 
         Thread(target=watch, daemon=True).start()
