@@ -175,7 +175,7 @@ def _write(
     """A batch at a time, so that annotators' saves get in between. Applying it again completes an interrupted one."""
     with turn(study):
         for column in columns:
-            if column.key:
+            if column.key and column.type:
                 study.variables.get_or_create(key=column.key, defaults={"label": column.header, "type": column.type})
         for variable in retyped:
             loosen(variable)
