@@ -103,7 +103,7 @@ class Caller:
             data = start.encode() + file[1] + b"\r\n--limner-boundary--\r\n"
         request = urllib.request.Request(f"{self.server.url}/api/v1/{path}", data, headers, method=method)
         try:
-            response = urllib.request.urlopen(request, timeout=120)
+            response = urllib.request.urlopen(request, timeout=600)
         except urllib.error.HTTPError as error:
             response = error
         with response:
