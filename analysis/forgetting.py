@@ -1,6 +1,5 @@
 """Taking an erased drawing or a deleted variable out of runs: their snapshots, settings, names and errors."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import PureWindowsPath
 from typing import Any
@@ -10,7 +9,7 @@ from django.db.models import Q
 
 from analysis.models import Run, StoredSnapshot
 from analysis.snapshots import Snapshot, forget_loaded
-from drawings.erasure import ERASED_NAME, SHORTEST_STEM
+from drawings.erasure import ERASED_NAME, SHORTEST_STEM, without_words
 from drawings.models import Drawing, Variable
 from drawings.values import lock
 from drawings.variables import filter_drawings, tidy
@@ -70,7 +69,7 @@ def _reword(run: Run, is_gone: Callable[[str, Any], bool], words: Iterable[str])
         return ([value for value in values if value not in gone] or [ERASED_NAME]) if gone else wanted
 
     def renamed(name: str) -> str:
-        return _without(words, name)[:LONGEST_NAME]
+        return without_words(words, name)[:LONGEST_NAME]
 
     changes = {
         "filter": {key: remaining(key, wanted) for key, wanted in run.settings.get("filter", {}).items()},
@@ -95,13 +94,7 @@ def _clear_error(run: Run, own: Mapping[str, Any], words: Iterable[str]) -> None
     if error := run.job.error:
         if (target := run.settings.get("target")) in own:
             error = error.replace(f"“{own[target]}”", f"“{ERASED_NAME}”")
-        Job.objects.filter(pk=run.job_id).update(error=_without(words, error))
-
-
-def _without(words: Iterable[str], text: str) -> str:
-    for word in sorted(filter(None, words), key=len, reverse=True):
-        text = re.sub(rf"(?i)(?<![^\W_]){re.escape(word)}(?![^\W_])", ERASED_NAME, text)
-    return text
+        Job.objects.filter(pk=run.job_id).update(error=without_words(words, error))
 
 
 def _same(wanted: Any, value: Any) -> bool:

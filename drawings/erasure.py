@@ -1,6 +1,7 @@
 """Erasing a drawing for good, when consent is withdrawn."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
@@ -44,6 +45,12 @@ def erase_drawing(access: Access, drawing: Drawing) -> None:
         transaction.on_commit(purge_free_space)
 
 
+def without_words(words: Iterable[str], text: str) -> str:
+    """The text with `ERASED_NAME` wherever one of them stands as a whole word, in any case."""
+    choices = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
+    return re.sub(rf"(?i)(?<![^\W_])(?:{choices})(?![^\W_])", ERASED_NAME, text) if choices else text
+
+
 def _forget_rows(study: Study, drawing: Drawing) -> None:
     names = {drawing.pk: paged(drawing.file_name, drawing.page)}
     for row in study.waiting_rows.filter(name_key=drawing.name_key, drawing=None):
@@ -59,14 +66,13 @@ def _forget_name(study: Study, drawing: Drawing) -> None:
     stem = EXTENSION.sub("", file)
     # A stem such as “1” is no one's name, and would match every count.
     spellings = [drawing.file_name, file, *[stem] * (len(stem) >= SHORTEST_STEM and not stem.isdigit())]
-    pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, spellings))})(?![^\W_])", re.IGNORECASE)
 
     def without_name(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: without_name(item) for key, item in value.items()}
         if isinstance(value, list):
             return [without_name(item) for item in value]
-        return pattern.sub(ERASED_NAME, value) if isinstance(value, str) else value
+        return without_words(spellings, value) if isinstance(value, str) else value
 
     for job in list(
         study.jobs.exclude(result__isnull=True, error="", message="").values("id", "result", "error", "message")

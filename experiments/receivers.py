@@ -1,12 +1,11 @@
 """A class can be one child's id, so its name goes with its last image, or with its variable."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from django.dispatch import receiver
 
-from drawings.erasure import ERASED_NAME
+from drawings.erasure import ERASED_NAME, without_words
 from drawings.models import Drawing, Variable
 from drawings.signals import drawing_erased, variable_deleted
 from experiments.models import Experiment, Stimulus
@@ -28,7 +27,6 @@ def forget_variable(variable: Variable, **_: Any) -> None:
 
 def _forget_classes(experiment: Experiment, places: Iterable[int]) -> None:
     for place in places:
-        word = rf"(?i)(?<![^\W_]){re.escape(experiment.classes[place])}(?![^\W_])"
-        experiment.name = re.sub(word, ERASED_NAME, experiment.name)[:200]
+        experiment.name = without_words([experiment.classes[place]], experiment.name)[:200]
         experiment.classes[place] = f"{ERASED_NAME} {place + 1}"
     experiment.save(update_fields=["name", "classes"])
