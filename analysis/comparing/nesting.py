@@ -1,6 +1,5 @@
 """A study's declaration of how its drawings are nested, and each drawing's place in it."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,15 +9,11 @@ from drawings.models import Drawing, Variable
 from drawings.variables import STANDARD, read_variables, variables_for
 from limner.errors import InputError
 from limner.statistics import Nesting
-from limner.statistics.nesting import UNKNOWN
+from limner.statistics.nesting import UNKNOWN, level_named
 from studies.access import Access
 from studies.models import Study
 
-LEVELS = {
-    "child": ("children", "child|pupil|student|participant|subject|kid|enfant|[ée]l[èe]ve|kind"),
-    "class": ("classes", "class|classe|classroom|klasse|teacher"),
-    "school": ("schools", "school|site|[ée]cole|schule|escola|escuela|scuola"),
-}
+LEVELS = {"child": "children", "class": "classes", "school": "schools"}
 
 
 def declared(study: Study) -> list[Variable] | None:
@@ -31,23 +26,15 @@ def declared(study: Study) -> list[Variable] | None:
 
 def suggested(study: Study) -> dict[str, Variable]:
     """For each of `LEVELS`, the first variable that is named like it."""
-    return {level: variable for variable in study.variables.reverse() if (level := level_of(variable))}
+    return {level: variable for variable in study.variables.reverse() if (level := level_named(variable.key))}
 
 
 def by_level(levels: Sequence[Variable]) -> dict[str, Variable]:
     """A declaration under the names of `LEVELS`: by the variables' own names where those fit, else from the top."""
-    names = [level_of(variable) or "" for variable in levels]
+    names = [level_named(variable.key) or "" for variable in levels]
     if names != [level for level in LEVELS if level in names]:
         names = list(LEVELS)[-len(levels) :]
     return dict(zip(names, levels, strict=True))
-
-
-def level_of(variable: Variable) -> str | None:
-    """“School ID” names a school, and “School type” does not."""
-    for level, (_, names) in LEVELS.items():
-        if re.fullmatch(f"(id_)?({names})_?(id|code|no|nr|number|name)?", variable.key):
-            return level
-    return None
 
 
 def declare(study: Study, keys: list[str] | None) -> None:
@@ -99,7 +86,7 @@ def read_nesting(access: Access, ids: Sequence[int]) -> Nesting:
     highest = visible_levels(access, levels)[-1]
     noun = "sampling units"
     if highest:
-        noun = LEVELS[level][0] if (level := level_of(highest)) else f"units of “{highest.label}”"
+        noun = LEVELS[level] if (level := level_named(highest.key)) else f"units of “{highest.label}”"
     nesting = Nesting.of([values[level.key] for level in levels], countries=values["country"], sexes=values["sex"])
     row_of = {pk: row for row, pk in enumerate(values["id"])}
     rows = np.array([row_of.get(pk, -1) for pk in ids], int)

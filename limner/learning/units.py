@@ -1,6 +1,5 @@
 """Which drawings must stay on one side of every split: those of one child, class or school."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +7,9 @@ from typing import Any
 import numpy as np
 
 from limner.statistics.columns import is_known
-from limner.statistics.nesting import MOST_DRAWINGS_PER_CHILD, Nesting
+from limner.statistics.nesting import LEVEL_NAMES, MOST_DRAWINGS_PER_CHILD, Nesting, level_named
 from limner.tables import fold
 
-_LEVELS = (
-    "child|pupil|student|participant|subject|subj|kid|enfant|eleve|kind",
-    "class|classe|classroom|klasse|teacher",
-    "school|site|ecole|schule|escola|escuela|scuola",
-)
 _ALSO_TOPICS = ("subject", "kind")
 
 
@@ -30,14 +24,11 @@ class Units:
 def likely_levels(columns: Mapping[str, Sequence[Any]]) -> list[str]:
     """The columns that are named like a child, a class or a school, lowest level first."""
 
-    def is_level(name: str, words: str) -> bool:
-        if fold(name) in _ALSO_TOPICS:
-            known = list(filter(is_known, columns[name]))
-            if len(known) > MOST_DRAWINGS_PER_CHILD * len(set(known)):
-                return False
-        return bool(re.fullmatch(f"(id)?({words})s?(id|code|no|nr|number|name)?", fold(name)))
+    def is_topic(name: str) -> bool:
+        known = list(filter(is_known, columns[name])) if fold(name) in _ALSO_TOPICS else []
+        return len(known) > MOST_DRAWINGS_PER_CHILD * len(set(known))
 
-    return [name for words in _LEVELS for name in columns if is_level(name, words)]
+    return [name for level in LEVEL_NAMES for name in columns if level_named(name) == level and not is_topic(name)]
 
 
 def units_of(columns: Mapping[str, Sequence[Any]], levels: Sequence[str], target: str) -> Units | None:

@@ -1,5 +1,6 @@
 """Which drawings belong together: in one child, and in one unit of the highest level, such as a school."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +9,16 @@ from typing import Any
 import numpy as np
 
 from limner.statistics.columns import is_known
+from limner.tables import fold
 
 MOST_DRAWINGS_PER_CHILD = 6
 MOST_MIXED_CHILDREN = 0.1
 UNKNOWN = -1
+LEVEL_NAMES = {
+    "child": "child|pupil|student|participant|subject|subj|kid|enfant|eleve|kind",
+    "class": "class|classe|classroom|klasse|teacher",
+    "school": "school|site|ecole|schule|escola|escuela|scuola",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +73,14 @@ class Nesting:
         _, child, sizes = np.unique(self.children, return_inverse=True, return_counts=True)
         means = np.column_stack([np.bincount(child, column) / sizes for column in matrix.T])
         return matrix - means[child]
+
+
+def level_named(name: str) -> str | None:
+    """Which of `LEVEL_NAMES` a column is named like. “School ID” names a school, and “School type” does not."""
+    for level, words in LEVEL_NAMES.items():
+        if re.fullmatch(f"(id)?({words})s?(id|code|no|nr|number|name)?", fold(name)):
+            return level
+    return None
 
 
 def unit_ids(ids: Sequence[Any], countries: Sequence[Any] | None) -> list[Hashable]:
