@@ -9,12 +9,9 @@ from django.utils import timezone
 from annotation import holds
 from annotation.history import keep_state
 from annotation.models import Annotation, Hold, QueueEntry, Rater, Task
-from annotation.raters import rater_for, rater_named
 from annotation.validation import checked_body
 from drawings.models import Drawing
 from limner.errors import InputError
-
-__all__ = ["StaleRevision", "as_json", "rater_for", "rater_named", "save_annotation", "send_back"]
 
 Status = Annotation.Status
 

@@ -5,12 +5,11 @@ from django.db import models
 from django.utils import timezone
 
 from drawings.models import CODE_ALPHABET, Drawing
-from learning.models import DESIGN, PreferenceItem
+from learning.models import DESIGN, PLACES, PreferenceItem
 from studies.access import Access
 from studies.models import Study
 
 LETTERS = "ABCDEFGH"
-PLACES = ("first", "second", "third")
 
 
 def new_secret() -> str:

@@ -9,8 +9,9 @@ from django.conf import settings
 from drawings.files import decoders
 from drawings.models import Drawing, DrawingQuerySet, Variable
 from drawings.variables import in_order, read_variables, value_label, variables_for
-from experiments.models import LETTERS, PLACES, Experiment, Stimulus
+from experiments.models import LETTERS, Experiment, Stimulus
 from experiments.pictures import thumbnail
+from learning.models import PLACES
 from limner.errors import InputError
 from limner.learning.units import likely_levels
 from limner.statistics import Nesting

@@ -1,6 +1,5 @@
 """A participant's way through an experiment. Callers pass on only what is returned here, and never a key."""
 
-import hashlib
 from collections import defaultdict
 from datetime import timedelta
 
@@ -15,6 +14,7 @@ from experiments import places
 from experiments.models import Experiment, Participant, Stimulus, Trial
 from experiments.pools import lots
 from limner.errors import InputError
+from studies.accounts import digest
 
 Stage = Participant.Stage
 AHEAD = 2
@@ -26,12 +26,8 @@ class OutOfTurnError(Exception):
     """An answer to any trial but the current one."""
 
 
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
-
-
 def participant_with(experiment: Experiment, secret: str, *, preview: bool) -> Participant | None:
-    return experiment.participants.filter(digest=_digest(secret), preview=preview).first()
+    return experiment.participants.filter(digest=digest(secret), preview=preview).first()
 
 
 def trial_pools(experiment: Experiment) -> list[list[Stimulus]]:
@@ -52,7 +48,7 @@ def start(experiment: Experiment, secret: str, *, preview: bool = False) -> Part
     """Enrol someone who has consented, once however often they ask. None if there is no place for them."""
     # Locked, so that those who start together are counted one by one.
     experiment = get_object_or_404(Experiment.objects.select_for_update(), pk=experiment.pk)
-    if known := experiment.participants.filter(digest=_digest(secret)).first():
+    if known := experiment.participants.filter(digest=digest(secret)).first():
         return known
     pools = trial_pools(experiment)
     if not pools or not (preview or (experiment.open and places.make_room(experiment))):
@@ -64,7 +60,7 @@ def start(experiment: Experiment, secret: str, *, preview: bool = False) -> Part
     letters = _shuffled(len(experiment.classes))
     stage = Stage.QUESTIONS if experiment.questions else Stage.BRIEFING
     participant = experiment.participants.create(
-        digest=_digest(secret),
+        digest=digest(secret),
         preview=preview,
         stage=stage,
         letters=letters,

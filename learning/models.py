@@ -7,6 +7,7 @@ from drawings.models import Drawing
 from studies.access import Access
 from studies.models import Job, Study
 
+PLACES = ("first", "second", "third")
 DESIGN = "A synthetic design for preference items"
 """The exclusion that keeps generated plates out of the study's tasks, clusters and comparisons."""
 
@@ -38,7 +39,7 @@ class Alternatives(models.Model):
 
 class AlternativesQuerySet(models.QuerySet):
     def with_drawings(self) -> Self:
-        return self.select_related("first", "second", "third")
+        return self.select_related(*PLACES)
 
     def usable(self) -> Self:
         """Those with no drawing that a lead has excluded."""

@@ -13,7 +13,7 @@ from analysis.models import Run
 from analysis.runs import chosen_drawings
 from drawings.models import Drawing
 from drawings.values import lock
-from learning.models import ItemPrediction, Prediction, PreferenceItem, TrainedModel
+from learning.models import PLACES, ItemPrediction, Prediction, PreferenceItem, TrainedModel
 from learning.runs import fingerprint, target_label
 from learning.targets import read_labels, read_units
 from limner.errors import InputError
@@ -21,8 +21,6 @@ from limner.learning import Settings, classify, learn_preference
 from limner.learning.preference import Item
 from limner.learning.wording import headline
 from studies.models import Job
-
-PLACES = ("first", "second", "third")
 
 
 def classification(job: Job) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 from django.db import transaction
 
 from analysis.runs import launch
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from drawings.describing import apply_table
 from drawings.intake import import_file
 from drawings.models import Drawing

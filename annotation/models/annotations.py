@@ -8,7 +8,6 @@ from django.db.models import Q
 
 from annotation.models.tasks import Task
 from drawings.models import Drawing
-from studies.access import Access
 from studies.models import Study
 
 
@@ -31,13 +30,6 @@ class Rater(models.Model):
 
 
 class AnnotationQuerySet(models.QuerySet["Annotation"]):
-    def visible_to(self, access: Access) -> Self:
-        """Annotators are blind to each other."""
-        annotations = self.filter(task__study=access.study)
-        if access.is_lead:
-            return annotations
-        return annotations.filter(rater__user=access.user) if access.can_annotate else self.none()
-
     def submitted(self) -> Self:
         """Those with a submitted revision, whatever has happened to them since."""
         return self.filter(first_submitted__isnull=False)

@@ -1,7 +1,8 @@
 """Carrying out an import's plan."""
 
 from annotation.models import Task
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from annotation.tasks import changing_items, new_task, set_items
 from exchange.importing.labels import make_items
 from exchange.importing.plan import Plan

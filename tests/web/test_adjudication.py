@@ -4,7 +4,8 @@ import pytest
 from django.core.serializers import serialize
 
 from annotation.models import Annotation
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from drawings.erasure import erase_drawing
 from limner.tables import read_table
 from studies.access import Access

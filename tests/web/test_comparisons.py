@@ -10,7 +10,8 @@ from PIL import Image
 
 from analysis import measuring
 from analysis.models import Measurement
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from drawings.models import Drawing
 from limner.blocks import BLOCKS
 from project.demo import start_demo

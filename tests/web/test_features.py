@@ -9,7 +9,8 @@ from django.core.files.storage import default_storage
 from analysis import measuring
 from analysis.features import read_features
 from analysis.models import Measurement
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from drawings.files import original_name
 from tests.samples import samples
 

@@ -11,7 +11,8 @@ from scipy.stats import spearmanr
 from annotation.entries import bring_up_to_date
 from annotation.models import Hold
 from annotation.progress import progress_of, task_progress
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from drawings.signals import drawings_changed
 from studies.access import Access
 from tests.web.annotating import API, GOD, PAGES, add_rows, call, change_task, save, take, work_through

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from annotation.models import Annotation, Revision
-from annotation.saving import rater_for, rater_named
+from annotation.raters import rater_for, rater_named
 from drawings.models import Drawing
 from tests.web.annotating import API, GOD, add_item, add_rows, call, change_task, save, take
 

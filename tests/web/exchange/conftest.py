@@ -1,6 +1,7 @@
 import pytest
 
-from annotation.saving import rater_named, save_annotation
+from annotation.raters import rater_named
+from annotation.saving import save_annotation
 from studies.membership import create_study
 
 

@@ -9,7 +9,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from annotation.models import Annotation
-from annotation.saving import rater_for, save_annotation
+from annotation.raters import rater_for
+from annotation.saving import save_annotation
 from tests.pictures import scan
 from tests.web.exchange.files import (
     FACE,
