@@ -16,5 +16,5 @@ def command(file: Path, replace: bool, despite_faults: bool) -> None:
     from project.backups.restoring import restore
 
     outcome = restore(file, replace=replace, despite_faults=despite_faults)
-    click.echo("Erasures recorded here have been kept. Repeat any others that were made since this backup.")
+    click.echo("Drawings erased here stay erased. Repeat any other erasure or withdrawal made since this backup.")
     report_check("Restored", *outcome)
