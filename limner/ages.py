@@ -18,6 +18,7 @@ BOUNDARIES = (114, 150)
 WHOLE_YEAR_BOUNDARIES = (120, 156)
 
 _TOO_OLD = 99 * 12  # 99 and 999 are the usual codes for a missing age.
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # NFKC would also make 91 of a footnoted 9¹.
 _NUMBER = r"\d{1,4}(?:\.\d+)?"
 _YEARS = r"(?:y|yo|yrs?|years?|years? old|a|ans?|años?|anos?|anni|j|jahre?|jaar|yaş|лет|года?|歳|才)\.?"
 _MONTHS = r"(?:m|mos?|mths?|months?|months? old|mois|mes|meses|mesi|monate?|maanden|ay|мес|месяц\w*|ヶ月|か月)\.?"
@@ -55,12 +56,17 @@ def age_on(birth: date, day: date) -> Age:
     return _plausible(Age(12 * (day.year - birth.year) + day.month - birth.month - (day.day < birth.day)))
 
 
+def narrow(text: str) -> str:
+    """With the full-width digits and signs of a Japanese keyboard as ordinary ones."""
+    return text.translate(_FULL_WIDTH)
+
+
 def parse_age(text: str, unit: Unit = "years") -> Age:
     """Read `9`, `9.5`, `9;6`, `9 years 6 months` or `114 months`. `unit` says what a bare number means.
 
     In `years`, 9 is any month of that year. In `decimal years` it is 9.0, and in `years.months` 9.11 is 9;11.
     """
-    text = " ".join(re.sub(r"(?<=\d),(?=\d)", ".", text.lower()).split())
+    text = " ".join(re.sub(r"(?<=\d),(?=\d)", ".", narrow(text).lower()).split())
     if (match := _YEARS_AND_MONTHS.fullmatch(text)) and int(match[2]) < 12:
         return _plausible(Age(12 * int(match[1]) + int(match[2])))
     if not (match := _AMOUNT.fullmatch(text)):

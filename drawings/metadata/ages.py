@@ -5,7 +5,7 @@ from functools import partial
 
 from drawings.metadata.cells import convert, read_dates
 from drawings.metadata.choices import Choices, Option, Question
-from limner.ages import Age, Unit, age_on, parse_age
+from limner.ages import Age, Unit, age_on, narrow, parse_age
 from limner.errors import InputError
 from limner.tables import Table
 
@@ -31,11 +31,15 @@ def read_ages(table: Table, headers: dict[str, str], choices: Choices, warnings:
     return [_agreed(table, row, {header: ages[row] for header, ages in sources.items()}) for row in range(len(table))]
 
 
+def _bare_number(cell: str) -> re.Match[str] | None:
+    return _BARE_NUMBER.fullmatch(narrow(cell))
+
+
 def _unit(table: Table, header: str, role: str, choices: Choices) -> Unit:
     """What the column's bare numbers mean."""
     if role == "age_years_months":
         return "years.months"
-    numbers = {row: match for row, cell in enumerate(table.column(header)) if (match := _BARE_NUMBER.fullmatch(cell))}
+    numbers = {row: match for row, cell in enumerate(table.column(header)) if (match := _bare_number(cell))}
     fractions = {row: match[2] for row, match in numbers.items() if (match[2] or "").strip("0")}
 
     def ask(row: int, problem: str, question: str, **labels: str) -> Question:
@@ -63,11 +67,11 @@ def _months(table: Table, header: str, years: list[Age | None] | None, span_head
     """Under 12, the months are those past the birthday. Otherwise they are the whole age."""
 
     def parse(cell: str) -> Age:
-        match = _BARE_NUMBER.fullmatch(cell)
+        match = _bare_number(cell)
         return Age(int(match[1])) if match and years and int(match[1]) < 12 else parse_age(cell, "months")
 
     def parse_span(cell: str) -> int:
-        if not (match := _BARE_NUMBER.fullmatch(cell)):
+        if not (match := _bare_number(cell)):
             raise InputError("is not a number of months")
         return int(match[1])
 

@@ -107,6 +107,7 @@ def test_codes_for_sex_are_asked_about(codes):
     [
         (table("Age", "9", "9;6", "NA"), [Age(108, 11), Age(114), None]),
         (table("age", "9", "9.5", "7.25"), [Age(108), Age(114), Age(87)]),
+        (table("年齢", "９．０", "９．５", "７．２５", "９歳６ヶ月"), [Age(108), Age(114), Age(87), Age(114)]),
         (table("Age (months)", "114"), [Age(114)]),
         (table("years\tmonths", "9\t6", "9\t0", "9\t", "\t6"), [Age(114), Age(108), Age(108, 11), None]),
         (table("age\tage_months", "9\t114"), [Age(114)]),
