@@ -12,7 +12,7 @@ from annotation.codebook import MAX_ITEMS, save_item
 from annotation.items import apply_fields
 from annotation.models import Item
 from drawings.metadata import variable_key
-from exchange.readers.records import Label, Reading
+from exchange.readers.records import Label, Reading, plain
 from limner.errors import InputError
 from limner.marks import NONE
 from studies.models import Study
@@ -65,8 +65,13 @@ def fits(shape: str, kind: str) -> bool:
     return kind == shape or (shape, kind) == ("box", "point") or {shape, kind} <= {"choice", "rating", "text"}
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+def option_for(item: Item, answer: Any) -> Any:
+    """The option that an answer spells, exactly or else but for letter case, or None."""
+    options = {str(option): option for option in item.options + item.former_options}
+    if str(answer) in options:
+        return options[str(answer)]
+    alike = [option for spelt, option in options.items() if plain(spelt) == plain(str(answer))]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _code_of(label: Label) -> str:
@@ -75,26 +80,26 @@ def _code_of(label: Label) -> str:
 
 def _namesake(label: Label, items: list[Item], *, exactly: bool) -> Item | None:
     """`exactly` finds only what an earlier import made for this label, so that repeating it makes nothing."""
-    text, code = _plain(label.text), _plain(_code_of(label))
+    text, code = plain(label.text), plain(_code_of(label))
     alike = [item for item in items if item.kind == label.kind]
-    made = [item for item in alike if re.fullmatch(rf"{re.escape(code)}(_{label.kind}_*)?", _plain(item.code))]
-    made = [item for item in made if text == code or _plain(item.name) == text[:200]]
-    named = [item for item in alike if _plain(item.name) == text and not item.retired]
-    coded = [item for item in items if _plain(item.code) == text and fits(label.kind, item.kind) and item.pk]
+    made = [item for item in alike if re.fullmatch(rf"{re.escape(code)}(_{label.kind}_*)?", plain(item.code))]
+    made = [item for item in made if text == code or plain(item.name) == text[:200]]
+    named = [item for item in alike if plain(item.name) == text and not item.retired]
+    coded = [item for item in items if plain(item.code) == text and fits(label.kind, item.kind) and item.pk]
     return next(iter(made if exactly else made + named + coded), None)
 
 
 def _new_item(study: Study, label: Label, reading: Reading, items: list[Item]) -> Item:
-    known, facts = {_plain(item.code): item for item in items}, reading.items.get(label.text, {})
+    known, facts = {plain(item.code): item for item in items}, reading.items.get(label.text, {})
     code = _code_of(label)
     # Under an item with its own code but another kind, or else under the nearest one above it, as A3.1 is under A3.
-    above = code if "parent" in facts and _plain(code) in known else facts.get("parent", "")
-    while above and _plain(above) not in known:
+    above = code if "parent" in facts and plain(code) in known else facts.get("parent", "")
+    while above and plain(above) not in known:
         above = above.rpartition(".")[0]
-    code += f"_{label.kind}" * (_plain(code) in known)
-    while _plain(code) in known:
+    code += f"_{label.kind}" * (plain(code) in known)
+    while plain(code) in known:
         code += "_"
-    item = Item(study=study, colour="#000000", parent=known.get(_plain(above)) if above else None)
+    item = Item(study=study, colour="#000000", parent=known.get(plain(above)) if above else None)
     fields = {"code": code, "name": (facts.get("name") or label.text or code)[:200], "kind": label.kind}
     try:
         apply_fields(item, fields | {"options": facts.get("options") or _options(label, reading)}, in_use=False)
@@ -106,12 +111,16 @@ def _new_item(study: Study, label: Label, reading: Reading, items: list[Item]) -
 
 
 def _options(label: Label, reading: Reading) -> list[Any]:
-    given = {record.answers[label] for record in reading.records if record.answers and label in record.answers}
+    given = Counter(record.answers[label] for record in reading.records if record.answers and label in record.answers)
     if label.kind == "rating" and (
         steps := [answer for answer in given if isinstance(answer, int) and abs(answer) < 1000]
     ):
         return list(range(min(*steps, 1), max(*steps, SHORTEST_SCALE) + 1))
-    return sorted(map(str, given)) if label.kind == "choice" else []
+    # As in a table of metadata, words take their commonest spelling, and codes such as `a` and `A` stay apart.
+    usual: dict[str, str] = {}
+    for spelt in (str(answer) for answer, _ in given.most_common()):
+        usual.setdefault(plain(spelt) if len(spelt) > 2 else spelt, spelt)
+    return sorted(usual.values()) if label.kind == "choice" else []
 
 
 def counts_new_items(study: Study) -> bool:

@@ -13,7 +13,7 @@ from annotation.models import Annotation, Item
 from annotation.raters import MAX_NAME
 from annotation.validation import MAX_SECONDS, MAX_TEXT
 from drawings.models import Drawing
-from exchange.importing.labels import Mapped, map_labels
+from exchange.importing.labels import Mapped, map_labels, option_for
 from exchange.importing.placing import find_drawings, on_original
 from exchange.readers.records import Label, Reading, Record, Shape
 from limner.edits import Mark
@@ -144,13 +144,9 @@ def _body(
         body["answers"] = {}
         for label, answer in record.answers.items():
             if item := items[label]:
-                options = {str(option): option for option in item.options + item.former_options}
-                if (
-                    value := [str(answer)[:MAX_TEXT]]
-                    if item.kind == "text"
-                    else [options[key] for key in {str(answer)} & options.keys()]
-                ):
-                    body["answers"][item.code] = value[0]
+                value = str(answer)[:MAX_TEXT] if item.kind == "text" else option_for(item, answer)
+                if value is not None:
+                    body["answers"][item.code] = value
                 else:
                     notes[f"Answers left out, as they are not among the options of {item.code}"] += 1
     comment, flagged, seconds = map(record.extras.get, ("comment", "flagged", "seconds"))

@@ -1,13 +1,14 @@
 """Limner's own JSON, and tables of marks or answers, whether exported or typed."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
 
 from drawings.models import new_code
-from exchange.readers.records import Label, Reading, Record, Shape, number, text
+from exchange.readers.records import Label, Reading, Record, Shape, number, plain, text
 from limner.errors import InputError
 from limner.tables import Table, read_table
 
@@ -19,6 +20,7 @@ HEADERS = {
 EXPECTED = ("drawing", "task", "annotator", "item", "x", "y", "width", "height", "answer")
 QUESTIONS = ("choice", "rating", "text")
 YES, NO = {"true", "1", "yes", "y", "t", "vrai", "wahr"}, {"false", "0", "no", "n", "f", "faux", "falsch", ""}
+_STEP = re.compile(r"(-?\d{1,9})(?:[.,]0)?")  # pandas writes 3.0 in a column that has an empty cell.
 
 
 def read_json(document: dict[str, Any], reading: Reading) -> None:
@@ -54,13 +56,17 @@ def read_rows(data: bytes, reading: Reading) -> None:
     table = read_table(data, expect=EXPECTED, max_rows=settings.LIMNER_MAX_TABLE_ROWS)
     has_marks = bool(table.find("x") and table.find("y"))
     if not (table.find(*HEADERS["drawing"]) and table.find(*HEADERS["item"]) and (has_marks or table.find("answer"))):
-        raise InputError("A table of marks needs the columns drawing, item, x and y, and for boxes width and height.")
+        raise InputError(
+            "A table of marks needs the columns drawing, item, x and y, and for boxes width and height. "
+            "One of answers needs drawing, item and answer."
+        )
     if table.find("main_figure"):
         raise InputError("This is a table of figures, which holds only some of the marks. Import the table of marks.")
-    drawings, items = _texts(table, "drawing", required=True), _texts(table, "item", required=True)
+    drawings, items = _texts(table, "drawing", required=True), _spelt_alike(_texts(table, "item", required=True))
     for code, name in zip(items, _texts(table, "item_name"), strict=True):
         reading.items.setdefault(code, {"name": name})
-    keys = zip(drawings, _texts(table, "task"), _texts(table, "annotator"), _flags(table, "adjudication"), strict=True)
+    tasks = _spelt_alike(_texts(table, "task"))
+    keys = zip(drawings, tasks, _texts(table, "annotator"), _flags(table, "adjudication"), strict=True)
     codes, counted = _texts(table, "code"), _flags(table, "counted")
     _refuse_if_cut_off(table, codes)
     sizes = list(zip(_numbers(table, "image_width"), _numbers(table, "image_height"), strict=True))
@@ -79,6 +85,15 @@ def read_rows(data: bytes, reading: Reading) -> None:
             if record.answers.setdefault(entry[0], entry[1]) != entry[1]:
                 raise table.error(row, "answer", "differs from this annotator’s earlier answer to the same question")
     reading.records += [record for record in records.values() if record.shapes or record.answers]
+    if not reading.records:
+        raise InputError(f"The table has no {'marks' if has_marks else 'answers'} below its header.")
+
+
+def _spelt_alike(cells: list[str]) -> list[str]:
+    """Neither two items nor two tasks can differ only in letter case, so the first spelling stands for the others."""
+    first: dict[str, str] = {}
+    usual = {cell: first.setdefault(plain(cell), cell) for cell in dict.fromkeys(cells)}
+    return [usual[cell] for cell in cells]
 
 
 def _refuse_if_cut_off(table: Table, codes: list[str]) -> None:
@@ -104,7 +119,8 @@ def _marks(table: Table, items: list[str]) -> Iterator[Shape]:
 def _answers(table: Table, items: list[str]) -> Iterator[tuple[Label, Any]]:
     for item, kind, answer in zip(items, _texts(table, "question_type"), _texts(table, "answer"), strict=True):
         kind = kind.lower() if kind.lower() in QUESTIONS else "choice"
-        yield Label(item, kind), int(answer) if kind == "rating" and answer.removeprefix("-").isdecimal() else answer
+        step = kind == "rating" and _STEP.fullmatch(answer)
+        yield Label(item, kind), int(step[1]) if step else answer
 
 
 def _texts(table: Table, name: str, *, required: bool = False) -> list[str]:

@@ -1,6 +1,7 @@
 """What every reader of annotations gives back, whatever the file's format."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -74,6 +75,11 @@ def text(value: Any) -> str:
     if isinstance(value, list | dict):
         raise TypeError("not text")
     return "" if value is None else str(value).replace("\0", "").encode(errors="replace").decode().strip()
+
+
+def plain(text: str) -> str:
+    """Without the differences that nobody means: letter case, and how accents are stored."""
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def box_around(label: Label, xs: Sequence[float], ys: Sequence[float], comment: str = "") -> Shape:

@@ -6,7 +6,7 @@ from analysis.marked import mark_features
 from annotation.models import Annotation
 from tests.pictures import scan
 from tests.samples import samples
-from tests.web.exchange.files import FACE, download, stored, upload, zipped
+from tests.web.exchange.files import FACE, add_questions, download, stored, upload, zipped
 
 GODS = "ch10_ge_m_rbc_13_01_abc-r"
 GAUNTLET = "id,Feature.code,name,type,x1,y1,x2,y2,x1.onFile,y1.onFile,x2.onFile,y2.onFile,comment\n"
@@ -176,6 +176,21 @@ def test_a_table_as_a_spreadsheet_saves_it(study, lead, add_drawing):
     assert stored(study) == [("A1.2.1", 1, 2, 3.5, 4), ("A1.2.2", 120.25, 80.5)]
 
 
+def test_typed_answers_are_not_split_or_lost_by_their_spelling(study, lead, add_drawing):
+    add_questions(study)
+    for _ in range(3):
+        add_drawing()
+    table = (
+        "drawing,task,item,question_type,answer\n"
+        "scan0,Typed,sky,choice,Été\nscan1,Typed,SKY,choice,e\u0301te\u0301\nscan2,Typed,sky,choice,night\n"
+        "scan0,typed,mood,choice,Glad\nscan0,Typed,skill,rating,3.0\n"
+    )
+    upload(lead, "answers.csv", table)
+    answers = Annotation.objects.order_by("drawing").values_list("submitted_answers", flat=True)
+    assert list(answers) == [{"sky": "Été", "mood": "glad", "skill": 3}, {"sky": "Été"}, {"sky": "night"}]
+    assert study.items.get(code="sky").options == ["night", "Été"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -187,6 +202,7 @@ def test_a_table_as_a_spreadsheet_saves_it(study, lead, add_drawing):
         ("a.json", [{"annotation_id": 1}], "JSON-MIN"),
         ("a.csv", "drawing,item,x,y\nscan0,Eye,,2\n", "Line 2 has no x"),
         ("a.csv", "drawing,item,x,y,width,height\nscan0,Head,1,2,3,\n", "Line 2 has no height"),
+        ("a.csv", "drawing,item,answer\nscan0,mood,\n", "no answers below its header"),
         ("a.csv", "file,sex\nscan0,f\n", "needs the columns"),
         ("annotation_scan0_4_3_csv_export_a", GAUNTLET + "1,C1,,rect,0,0,0,0,1,1,2,2,", "No column says"),
         ("scan0.txt", "0 0,5 0,5 0,1 0,1", "decimal points"),
