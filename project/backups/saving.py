@@ -30,6 +30,8 @@ def write_backup(path: Path) -> tuple[int, list[str]]:
     """The number of drawings, and those whose images were already spoilt. The file appears only once it is whole."""
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name.")
+    if not path.parent.is_dir():  # It is not made, as it may be a disk that failed to mount.
+        raise InputError(f"There is no folder {path.parent}.")
     while True:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".limner-backup-") as folder:
             try:

@@ -29,7 +29,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
     return dict(value.rsplit("=", 1) for value in values)
 
 
-@click.command()
+@click.command(short_help="Import drawings, and a table of their variables.")
 @click.argument("study")
 @click.argument("path", type=click.Path(exists=True, readable=False, path_type=Path))
 @click.option("--metadata", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A table of variables.")

@@ -16,5 +16,6 @@ def command(file: Path, replace: bool, despite_faults: bool) -> None:
     from project.backups.restoring import restore
 
     outcome = restore(file, replace=replace, despite_faults=despite_faults)
-    click.echo("Drawings erased here stay erased. Repeat any other erasure or withdrawal made since this backup.")
+    kept = "Drawings erased here stay erased. Repeat any other" if replace else "Repeat every"
+    click.echo(f"{kept} erasure or withdrawal made since this backup.")
     report_check("Restored", *outcome)

@@ -10,5 +10,8 @@ def command(name: str) -> None:
     start_django()
     from studies.accounts import create_token, user_named
 
-    _, secret = create_token(user_named(name), "Made by command")
+    user = user_named(name)
+    if not user.is_active:
+        raise click.ClickException(f"The account of {name} is closed. `limner user reset {name}` reopens it.")
+    _, secret = create_token(user, "Made by command")
     click.echo(secret)

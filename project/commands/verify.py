@@ -6,7 +6,7 @@ from project.backups.reporting import report_check
 from project.startup import start_django
 
 
-@click.command()
+@click.command(short_help="Check the data in use, or a backup.")
 @click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def command(file: Path | None) -> None:
     """Check that the database and every image are whole: those in use, or those in a backup FILE."""

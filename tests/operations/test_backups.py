@@ -66,12 +66,13 @@ def test_a_backup_is_private_and_overwrites_nothing(laptop):
     server, _, _, backup = laptop
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     assert "already exists" in server.attempt("backup", backup).stderr
+    assert "no folder" in server.attempt("backup", backup.parent / "unmounted" / "backup.zip").stderr
 
 
 def test_restoring_over_data_must_be_asked_for_and_keeps_erasures(laptop, tmp_path):
     _, _, held, backup = laptop
     server = Server(tmp_path)
-    server.limner("restore", backup)
+    assert "Repeat every erasure" in server.limner("restore", backup)
     (tmp_path / "only.png").write_bytes(scan(50))
     server.limner("import", "mine", tmp_path / "only.png")
     erased = server.python(

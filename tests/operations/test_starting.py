@@ -71,6 +71,14 @@ def test_a_port_in_use_is_named(site):
     assert "Try another --port" in server.attempt("serve", "--port", server.port).stderr
 
 
+def test_a_closed_account_gets_no_token(tmp_path):
+    server = Server(tmp_path)
+    server.limner("user", "add", "ben")
+    server.limner("user", "close", "ben")
+    refused = server.attempt("token", "ben")
+    assert (refused.stdout, "is closed" in refused.stderr) == ("", True)
+
+
 def test_an_older_limner_leaves_a_newer_database_alone(site):
     server, _ = site
     with closing(sqlite3.connect(server.folder / "data/limner.sqlite3", isolation_level=None)) as database:
