@@ -29,7 +29,7 @@ FADED = "#dcdee2"
 DIVERGING = [[0, "#5ba3d4"], [0.5, "#fafafa"], [1, "#ee9142"]]
 SYNTHETIC_TITLE = {
     **{"text": "Synthetic data", "font": {"size": 11, "color": "#7a5200"}},
-    **{"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "pad": {"r": 6, "b": 6}},
+    **{"x": 0, "y": 0, "xanchor": "left", "yanchor": "bottom", "pad": {"l": 6, "b": 6}},
 }
 
 
