@@ -169,6 +169,9 @@ def test_preference_is_learnt_from_the_images_and_not_from_their_order(gap, low,
     assert (result.pairs, result.splits, result.chance) == (60, 20, pytest.approx(0.8 / 2 + 0.2 / 3))
     assert low <= result.per_item.value <= high
     assert low <= result.per_pair.value <= high
+    # The winner's mean chance against each other image.
+    assert 0.5 <= result.confidence.min() <= result.confidence.max() <= 1
+    assert result.confidence.mean() >= low
 
 
 def test_repeated_items_cannot_give_their_key_away():

@@ -59,6 +59,15 @@ def test_a_held_out_schools_absence_is_not_learnt_as_a_sign_of_its_class(rng):
     assert np.mean(found) < 0.6
 
 
+def test_members_scores_average_zero_on_the_training_rows(monkeypatch, rng):
+    """The blend is fitted to centred scores, so a shift would favour one class."""
+    monkeypatch.setattr(kernels, "_blend", lambda scores, wanted, biased: (np.array([1.0, 1, 0]), np.zeros(2)))
+    matrix = rng.exponential(size=(60, 5))
+    arrays = kernels.fit_kernels([matrix], (matrix[:, 0] > 2).astype(int), np.arange(60), 2, rng)
+    found = kernels.kernel_probabilities(arrays, [matrix])
+    assert np.log(found[:, 0] / found[:, 1]).mean() == pytest.approx(0, abs=1e-5)
+
+
 def test_a_large_study_learns_from_landmarks(monkeypatch, rng):
     monkeypatch.setattr(kernels, "MOST_LANDMARKS", 40)
     assert min(confidence_and_accuracy(rng, 90, 2.5)) > 0.9

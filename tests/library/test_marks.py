@@ -1,5 +1,7 @@
 import pytest
+from PIL import Image
 
+from limner.edits import Edits, Region
 from limner.marks import NoMainFigureError, Scheme, count_parts, main_figure, marks_of, overlap, position
 
 SCHEME = Scheme(subjects=["GOD", "R1"], characters=["C1", "C2"], labels={"head": "heads", "eye": "eyes"})
@@ -70,3 +72,13 @@ def test_the_figure_has_the_marks_whose_centre_is_in_its_box_or_on_its_edge():
     god, inside = box("GOD", 10, 10, 80, 80), [point("eye", 90, 50), point("eye", 50, 10), box("head", 0, 0, 30, 30)]
     outside = [point("eye", 91, 50), box("head", 80, 80, 30, 30)]
     assert marks_of(god, [*inside, *outside], SCHEME) == inside
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("corner", [(15, 5), (65, 45)])
+def test_a_box_across_the_edge_of_a_crop_keeps_the_part_that_is_still_seen(rotation, corner):
+    edits, image = Edits(Region(20, 10, 60, 50), rotation), Image.new("L", (100, 80))
+    image.paste(255, Region(*corner, 20, 20).corners)
+    placed = edits.place(box("GOD", *corner, 20, 20))
+    del placed["item"]
+    assert Region(**placed).corners == edits.apply(image).getbbox()

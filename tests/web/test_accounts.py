@@ -68,6 +68,13 @@ def test_an_invitation_expires(lead):
     assert sign_up(link, "late").status_code == 404
 
 
+def test_an_open_invitation_needs_its_own_secret_and_can_be_revoked(lead):
+    link = lead.post("/api/v1/studies/gods/invitations/", {"role": "viewer"}).json()["link"]
+    assert [Client().get(address).status_code for address in (link, "/join/guess/")] == [200, 404]
+    lead.delete("/api/v1/studies/gods/invitations/")
+    assert sign_up(link, "late").status_code == 404
+
+
 def test_roles_change_and_are_logged_but_the_last_lead_stays(study, lead, viewer):
     assert "needs a lead" in lead.post(MEMBERS, {"user": "lead", "role": "viewer"}).json()["role"][0]
     assert lead.delete(f"{MEMBERS}lead/").status_code == 400
@@ -78,7 +85,7 @@ def test_roles_change_and_are_logged_but_the_last_lead_stays(study, lead, viewer
     assert [entry.detail for entry in study.log.all()] == ["viewer was removed", "viewer is now annotator"]
 
 
-def test_a_token_is_shown_once_stored_hashed_and_revoked(lead, client):
+def test_a_token_is_shown_once_stored_hashed_and_revoked(lead, viewer, client):
     page = lead.post("/account/", {"name": "R script"}).content.decode()
     secret = re.search(r"<code data-secret>(\w+)<", page)[1]
     token = ApiToken.objects.get()
@@ -87,7 +94,11 @@ def test_a_token_is_shown_once_stored_hashed_and_revoked(lead, client):
     def status():
         return client.get("/api/v1/studies/", headers={"Authorization": f"Token {secret}"}).status_code
 
+    viewer.post("/account/", {"revoke": token.pk})
     assert status() == 200
+    User.objects.update(is_active=False)
+    assert status() == 401
+    User.objects.update(is_active=True)
     lead.post("/account/", {"revoke": token.pk})
     assert status() == 401
 

@@ -276,6 +276,19 @@ def test_a_withheld_or_erased_drawing_is_skipped(study, lead, make, change):
     assert sum(map(len, taking.gallery(visitor.row))) == 8
 
 
+def test_an_item_is_withheld_with_any_of_its_designs(study, design):
+    pair, *_, triple = study.preference_items.all()
+    study.drawings.filter(pk__in=[pair.second_id, triple.third_id]).update(publishable=False)
+    assert {each.item for each in design.stimuli.showable()} == set(study.preference_items.all()) - {pair, triple}
+
+
+def test_a_consent_page_left_open_enrols_nobody_after_closing(make):
+    visitor = Visitor(make())
+    Experiment.objects.update(open=False)
+    visitor.client.post(visitor.home, {"step": "consent"})
+    assert not Participant.objects.exists()
+
+
 def test_withdrawing_deletes_everything_even_after_closing(lead, make):
     experiment = make()
     stays, leaves = at_trials(experiment), at_trials(experiment)
@@ -367,6 +380,27 @@ def test_classes_confusions_and_the_hardest_images(study, lead, make):
     study.drawings.filter(country="JP").update(exclusion="Copied from a book", country="RU")
     found = results(lead, experiment)
     assert (found["overall"]["accuracy"], found["excluded_answers"], found["changed_keys"]) == (1, 12, 6)
+
+
+def test_one_slow_answer_and_one_slip_weigh_little_and_confusions_have_a_row_for_each_key(lead, make):
+    experiment = make()
+    for _ in range(6):
+        sit(experiment, lambda trial: True)
+    seen_once, often_missed = experiment.stimuli.filter(reference=False, key=0)[:2]
+    Trial.objects.filter(pk__in=list(seen_once.trials.values_list("pk", flat=True)[1:])).delete()
+    seen_once.trials.update(chosen=1, milliseconds=600_000)
+    Trial.objects.filter(pk__in=list(often_missed.trials.values_list("pk", flat=True)[1:])).update(chosen=2)
+    found = results(lead, experiment)
+    assert found["overall"]["median_seconds"] == 1.5
+    assert [(row["right"], row["answers"]) for row in found["hardest"]] == [(1, 6), (0, 1)]
+    assert found["confusion"]["counts"] == [[7, 1, 5], [0, 18, 0], [0, 0, 18]]
+
+
+def test_a_liking_for_one_side_shows_in_the_confusions_of_designs(lead, design):
+    for visitor in [at_trials(design) for _ in range(3)]:
+        for number in range(1, 7):
+            visitor.answer(number, place=1)
+    assert np.sum(results(lead, design)["confusion"]["counts"], axis=0).tolist() == [0, 18, 0]
 
 
 def finished_run(study, kind, **fields):

@@ -8,7 +8,9 @@ from django.core.files.storage import default_storage
 
 from analysis import measuring
 from analysis.features import read_features
+from analysis.marked import counted_answers
 from analysis.models import Measurement
+from annotation.codebook import save_item
 from annotation.raters import rater_named
 from annotation.saving import save_annotation
 from drawings.files import original_name
@@ -109,6 +111,17 @@ def test_the_figure_joins_the_two_tasks(add_drawing):
     figure = features_of(drawing, "figure")
     assert (figure["figure_heads"], figure["figure_eyes"]) == (1, 0)
     assert features_of(drawing, "position", subject="A1.2.1")["position_x"] == 230 / 400
+
+
+def test_what_two_tasks_offer_comes_from_the_older(study, add_drawing):
+    drawing, tasks = add_drawing(), ["position", "anthropomorphism"]
+    save_item(study, None, {"code": "mood", "name": "Mood", "kind": "choice", "options": tasks, "tasks": tasks})
+    study.tasks.get(slug="anthropomorphism").items.add(study.items.get(code="GOD"))
+    for task, box in (("anthropomorphism", GOD | {"x": 0}), ("position", GOD)):
+        body = {"revision": 0, "status": "submitted", "marks": [box], "answers": {"mood": task}}
+        save_annotation(study.tasks.get(slug=task), drawing, rater_named(study, "first"), body)
+    assert features_of(drawing, "position")["position_x"] == 0.625
+    assert counted_answers(study.drawings.all(), "mood") == {drawing.pk: "position"}
 
 
 def test_nothing_marked_differs_from_not_annotated(add_drawing):

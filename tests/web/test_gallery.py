@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from drawings.models import Drawing
+from tests.web.annotating import change_task
 from tests.web.uploading import API
 
 GALLERY = "/studies/gods/drawings/"
@@ -81,6 +82,25 @@ def test_viewers_get_no_names_and_no_closed_variables(viewer, drawings):
     for query in "?school=Northgate", "?sort=school":
         assert viewer.get(GALLERY + query).status_code == 400
     assert viewer.get(f"{GALLERY}values/school/").status_code == 404
+
+
+def test_viewers_reach_the_drawings_in_the_analysis_and_annotators_those_of_their_tasks(
+    study, lead, viewer, annotator, add_drawing
+):
+    back = add_drawing(is_back=True)
+    chosen, other, excluded = add_drawing(back=back), add_drawing(), add_drawing(exclusion="No consent")
+
+    def reached(client):
+        ids = sorted(row["id"] for row in client.get(f"{API}drawings/").json()["results"])
+        every = (back, chosen, other, excluded)
+        return ids, [each for each in every if client.get(f"{API}drawings/{each.pk}/image/").status_code == 200]
+
+    assert reached(viewer) == reached(annotator) == ([chosen.pk, other.pk], [chosen, other])
+    change_task(lead, drawings={"ids": [chosen.pk]})
+    change_task(lead, "anthropomorphism", annotators=[])
+    assert reached(annotator) == ([chosen.pk], [chosen])
+    change_task(lead, show_back=True)
+    assert reached(annotator)[1] == [back, chosen]
 
 
 def test_who_can_open_which_page(lead, viewer, annotator, outsider, drawings):

@@ -48,6 +48,18 @@ def test_viewers_learn_nothing_of_a_closed_variable(run, study, lead, viewer):
     assert lead.get(f"{API}runs/{run.pk}/points.csv").status_code == 404
 
 
+def test_viewers_get_no_excluded_drawing_and_no_model_filtered_by_a_closed_variable(run, study, viewer):
+    study.variables.update(open_to_viewers=True)
+    excluded, kept, *_ = study.drawings.all()
+    study.drawings.filter(pk=excluded.pk).update(exclusion="No consent")
+    table = viewer.get(f"{API}runs/{run.pk}/predictions.csv").getvalue().decode()
+    assert (kept.code in table, excluded.code in table) == (True, False)
+
+    study.variables.create(key="ward", label="Ward", type="category")
+    study.runs.update(settings=run.settings | {"filter": {"ward": ["B"]}})
+    assert viewer.get(f"{API}runs/{run.pk}/").status_code == 404
+
+
 def test_new_labels_stay_apart_and_erasure_drops_the_model(run, study, lead, add_drawing, run_jobs):
     new = add_drawing()
     assert lead.post(f"{API}runs/{run.pk}/label/").status_code == 202
@@ -130,7 +142,7 @@ def test_items_come_from_a_table_all_or_none(study, lead, add_drawing):
     assert found == [(ids[:2], ids[1]), (ids[1:], ids[3])]
 
 
-def test_generated_items_stay_out_of_the_analysis_and_can_be_learnt(study, lead, run_jobs):
+def test_generated_items_stay_out_of_the_analysis_and_can_be_learnt(study, lead, viewer, run_jobs):
     assert lead.post(f"{API}preference-items/generate/", {"count": 10}, format="json").status_code == 202
     run_jobs()
     assert (study.drawings.filter(publishable=True).count(), study.drawings.in_analysis().count()) == (22, 0)
@@ -139,6 +151,8 @@ def test_generated_items_stay_out_of_the_analysis_and_can_be_learnt(study, lead,
     right = [chosen[item.pk] == item.preferred_id for item in study.preference_items.all()]
     assert (run.summary["accuracy"], run.summary["pairs"]) == (pytest.approx(sum(right) / 10), 12)
     assert lead.get(f"{API}runs/{run.pk}/predictions.csv").getvalue().count(b"\n") == 11
+    study.drawings.filter(pk=study.preference_items.first().second_id).update(exclusion="Misprinted")
+    assert viewer.get(f"{API}runs/{run.pk}/predictions.csv").getvalue().count(b"\n") == 10
 
 
 @pytest.mark.parametrize(("kind", "ids"), [("category", ["k7", "k8"]), ("number", [1, 8])])

@@ -20,7 +20,7 @@ from drawings.editing import delete_variable
 from drawings.erasure import erase_drawing
 from drawings.files import open_rendition
 from limner import blocks
-from limner.clustering import cluster
+from limner.clustering import RunSettings, cluster
 from project.commands.cluster import command as cluster_command
 from studies.access import Access
 
@@ -270,6 +270,13 @@ def test_a_viewer_learns_no_file_name_and_no_closed_variable(viewer, drawings, l
     for query in ("school=Hidden Hill 0", "colour-by=school"):
         assert viewer.get(f"{run}map/?{query}").status_code == 400
     assert viewer.get(f"{run}clusters/?compose-by=school").status_code == 400
+
+
+def test_only_leads_are_told_why_a_run_failed(study, lead, viewer):
+    job = study.jobs.create(status="failed", error="No drawing is from Hidden Hill.")
+    run = study.runs.create(job=job, name="Pilot", settings=RunSettings.parse({"blocks": BLOCKS}).as_dict())
+    for address in (f"{API}runs/{run.pk}/", f"{PAGES}{run.pk}/"):
+        assert [b"Hidden Hill" in content(client, address) for client in (lead, viewer)] == [True, False]
 
 
 def test_the_report_holds_only_publishable_pictures_and_no_names(lead, study, drawings, run):

@@ -191,6 +191,15 @@ def test_nobody_saves_where_they_were_never_let_in(study, lead, annotator, viewe
     save(annotator, chosen[0], expect=404)
 
 
+def test_anothers_work_on_a_drawing_does_not_open_it(study, lead, annotator, second_annotator):
+    held, saved = add_rows(study, 2)
+    call(second_annotator, "get", f"tasks/position/sheets/{held}/")
+    save(second_annotator, saved)
+    change_task(lead, annotators=["second"])
+    for drawing in (held, saved):
+        save(annotator, drawing, expect=404)
+
+
 def test_imported_raters_and_members_with_one_name_stay_apart(study):
     imported = rater_named(study, "ana")
     member = rater_for(study, User.objects.create(username="ana"))

@@ -54,7 +54,9 @@ def archive(study, lead, add_drawing, annotate, run_jobs):
     run.item_predictions.create(item=study.preference_items.create(**pair), chosen=0, confidence=0.5, **pair)
     run.predictions.create(drawing=drawings[1], predicted=1, confidence=0.5)
     experiment = study.experiments.create(kind="design", name="Which is better", consent="Yes", trials=1, open=True)
-    participant = experiment.participants.create(digest="0" * 64, stage="end", replies={"Age": "adult"})
+    participant = experiment.participants.create(
+        digest="0" * 64, stage="end", replies={"Age": "adult"}, place_until="2031-05-06T07:08Z"
+    )
     participant.trials.create(
         number=1, stimulus=experiment.stimuli.create(**pair), options=[1, 0], chosen=1, milliseconds=900
     )
@@ -119,6 +121,8 @@ def test_a_restored_study_is_the_same_study(study, outsider, archive, tmp_path):
     assert not copy.raters.exclude(user=None).exists()
     assert not copy.experiments.get().open
     assert study.experiments.get().token.encode() not in b"".join(unzipped(archive).values())
+    assert copy.experiments.get().participants.get().place_until is None
+    assert b"2031-05-06" not in b"".join(unzipped(archive).values())
     assert not copy.tasks.first().annotators.exists()
 
 

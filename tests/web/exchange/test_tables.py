@@ -13,10 +13,13 @@ from drawings.files import picture
 from drawings.models import Drawing
 from exchange import exporting
 from exchange.formats import FORMATS
+from exchange.formats.pictures import image_entries
 from exchange.options import OPTIONS
+from exchange.selection import Selection
 from limner.feature_table import FeatureTable
 from limner.pixels import measure
 from project.cli import main
+from studies.access import Access
 from tests.web.exchange.files import FACE, HEAD, add_questions, box, download, point, rows, unzipped
 
 EXPORT = "/api/v1/studies/gods/export/"
@@ -216,6 +219,26 @@ def test_the_deidentified_export_names_nobody(study, lead, add_drawing, annotate
     assert len(rows(files["marks.csv"])) == 6
     assert [name for name in files if name.endswith(".jpg")] == [f"images/{Drawing.objects.first().code}.jpg"]
     assert b"Images that are not publishable: 2 left out" in files["README.txt"]
+
+
+def test_an_open_category_with_a_value_for_each_child_is_recoded(study, lead, add_drawing, worker, monkeypatch):
+    monkeypatch.setattr("exchange.tables.drawings.MOST_CATEGORIES", 2)
+    study.variables.create(key="vorname", label="Vorname", type="category", open_to_viewers=True)
+    for name in ("Anna", "Bora", "Cleo"):
+        add_drawing(variables={"vorname": name})
+    table = rows(unzipped(download(lead, "deidentified.zip"))["drawings.csv"])
+    assert {row["vorname"] for row in table} == {"vorname_1", "vorname_2", "vorname_3"}
+
+
+def test_an_image_that_is_masked_during_an_export_is_left_out(study, add_drawing):
+    kept, masked = add_drawing(), add_drawing()
+    selection = Selection(Access(study, None), images=True)
+    entries = image_entries(selection, [kept.pk, masked.pk])
+    assert next(entries)[0] == "images/scan0.jpg"
+    masked.set_edits({"masks": [{"x": 0, "y": 0, "width": 60, "height": 50}]})
+    masked.save()
+    assert list(entries) == []
+    assert selection.notes == ["Images that were edited or erased during the export: 1 left out."]
 
 
 def test_work_saved_during_an_export_does_not_break_it(study, lead, add_drawing, annotate, monkeypatch):
