@@ -1,5 +1,6 @@
 """Making and changing marks, with every kind of input and in every view."""
 
+import time
 from io import BytesIO
 
 import numpy as np
@@ -231,6 +232,17 @@ def test_touch_marks_and_a_pinch_only_zooms(start, me):
     editor.expect_marks(2)
     swipe((editor.at(150, 120), editor.at(170, 130)))
     assert shapes(editor.stored(me)) == [(HEAD, 100, 80, 120, 120), (EYE, 170, 130)]
+
+    # A flick, timed by its events and not by this machine, must not swallow the tap after it.
+    editor.button("Head").tap()
+    began = time.time()
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
+        points = [] if kind == "touchEnd" else [{"x": 100 + 60 * step, "y": 150 + 60 * step}]
+        devtools.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began + step / 100}
+        )
+    editor.button("Nose").tap()
+    expect(editor.button("Nose")).to_have_attribute("aria-pressed", "true")
 
 
 def test_a_pen_marks_while_the_hand_rests_on_the_glass(start, me):

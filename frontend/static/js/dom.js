@@ -59,3 +59,12 @@ export function pageData(id) {
 export function counted(count, noun) {
   return `${count.toLocaleString("en-GB")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/**
+ * For an area that handles its own drags. Chromium takes a quick one for a fling, even with `touch-action: none`, and
+ * then spends the next tap on stopping it.
+ * @param {Element} area
+ */
+export function preventFlings(area) {
+  area.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+}

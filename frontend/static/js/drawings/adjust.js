@@ -1,6 +1,6 @@
 /** Setting a drawing's rotation, crop and masks. Regions are always in pixels of the upright original. */
 import { api } from "../api.js";
-import { element, find, pageData, shape } from "../dom.js";
+import { element, find, pageData, preventFlings, shape } from "../dom.js";
 import { onSubmit } from "./forms.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Region */
@@ -131,6 +131,7 @@ export function enableAdjusting(address) {
     for (const button of tools) button.ariaPressed = String(button.dataset.tool === tool);
   });
   svg.addEventListener("pointerdown", drag);
+  preventFlings(svg);
   onSubmit(form, async () => {
     await api("PATCH", address, { rotation: picture.rotation, crop: picture.crop, masks: picture.masks });
     location.reload();

@@ -2,6 +2,7 @@
 /** @import { Point } from "./types.js" */
 /** @import { Drag } from "./gestures.js" */
 /** @import { Stage } from "./stage.js" */
+import { preventFlings } from "../dom.js";
 import { clamp, distance, movement } from "./geometry.js";
 import { PAN, Spot } from "./gestures.js";
 
@@ -30,6 +31,7 @@ export class Pointer {
     element.addEventListener("pointerleave", () => stage.show({ aim: null, hovered: null }));
     element.addEventListener("contextmenu", (event) => event.preventDefault());
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    preventFlings(element);
   }
 
   get busy() {

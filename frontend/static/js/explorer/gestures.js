@@ -1,5 +1,5 @@
 /** Hovering, clicking, the lasso and zooming. They work alike on dots, on thumbnails and on the canvas. */
-import { find } from "../dom.js";
+import { find, preventFlings } from "../dom.js";
 import { peek } from "./peek.js";
 import { NO_SELECTION, change, drawingPage, value, watch } from "./state.js";
 
@@ -18,6 +18,7 @@ export function startGestures(map) {
     return [event.clientX - left, event.clientY - top];
   }
 
+  preventFlings(map.plot);
   map.plot.addEventListener("pointerdown", (/** @type {PointerEvent} */ event) => {
     const [x, y] = pixel(event);
     if (event.button === 0 && map.frame?.holds(x, y)) path = [[x, y]];
