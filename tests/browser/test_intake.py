@@ -110,6 +110,9 @@ def test_a_folder_with_its_table_and_then_a_zip(new_study, open_page, callers, f
     page.get_by_label("Read “group” as").select_option("context")
     expect(page.get_by_label("Type of “group”")).to_have_count(0)
     assert listed(callers, slug, "sex") == [None] * 3
+    page.once("dialog", lambda question: question.dismiss())
+    with page.expect_event("dialog"):
+        page.get_by_role("link", name="See the drawings").click(no_wait_after=True)
     page.get_by_role("button", name="Apply the table").click()
     page.get_by_role("button", name="Use whole-year boundaries").click()
     expect(page.get_by_text("no age group")).to_have_count(0)

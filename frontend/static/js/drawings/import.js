@@ -37,6 +37,7 @@ async function take(files) {
     if (upload.card.isConnected) upload.card.after(preview.card);
     else show(preview.card);
     await preview.send();
+    preview.card.scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -67,7 +68,7 @@ addEventListener("drop", (event) => {
   if (event.dataTransfer?.types.includes("Files")) enqueue(dropped(event.dataTransfer));
 });
 addEventListener("beforeunload", (event) => {
-  if (unfinished) event.preventDefault();
+  if (unfinished || activity.querySelector(".unapplied")) event.preventDefault();
 });
 notes.addEventListener("saved", (event) => {
   event.preventDefault();

@@ -10,7 +10,7 @@ const rules = pageData("rules");
 const SHARED_ROLES = ["variable", "ignored"];
 
 export class TablePreview {
-  card = element("section", { class: "card stack" });
+  card = element("section", { class: "card stack unapplied" });
   /** @type {Record<string, any>} */
   #choices = {};
   /** As last understood, so that a mapping that fails can be put right. @type {Column[]} */
@@ -104,6 +104,7 @@ export class TablePreview {
       nameList("Drawings whose values are replaced", report.overwritten_examples, { count: report.overwritten }),
     ];
     if (report.applied) {
+      this.card.classList.remove("unapplied");
       const applied = `Applied: ${matched} matched a drawing.`;
       this.#render(element("p", { class: "notice success", role: "status" }, applied), ...lists);
       return this.onApplied();
