@@ -87,7 +87,7 @@ class Sheet:
 
     def form(self) -> Values:
         size = fitted(self.image.size, FORM_SIDE)
-        density = np.asarray(self.density("marked", size)) / 255
+        density = np.asarray(self.density("marked", size))
         return form(self.picture(size), density) if density.any() else dict.fromkeys(FORM_LABELS)
 
     def complexity(self) -> Values:
