@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from learning.items import MOST_DESIGNS
 from learning.targets import targets_for
@@ -43,7 +44,9 @@ class ModelForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["target"].choices = [("", "Choose a variable"), *targets_for(access).items()]
         fields["blocks"].choices = [
-            (name, f"{block.label}. {block.description}") for name, block in BLOCKS.items() if not block.unavailable()
+            (name, format_html('<span>{} <span class="hint">{}</span></span>', block.label, block.description))
+            for name, block in BLOCKS.items()
+            if not block.unavailable()
         ]
         if kind == PREFERENCE:
             del fields["target"], fields["classes"]

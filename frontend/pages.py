@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
@@ -33,6 +34,11 @@ def study_page(route: str, view: Callable[..., HttpResponseBase], name: str, rol
 
 def signed_in_user(request: HttpRequest) -> User:
     return cast(User, request.user)
+
+
+def is_local(request: HttpRequest) -> bool:
+    """Whether a link that is built for this request would work only on the server's own computer."""
+    return not settings.LIMNER_URL and request.get_host().startswith(("127.0.0.1", "localhost", "[::1]"))
 
 
 def study_context(request: HttpRequest) -> dict[str, Any]:

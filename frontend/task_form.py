@@ -5,13 +5,14 @@ from typing import Any
 
 from django import forms
 from django.db.models import Count
+from django.utils.text import capfirst
 
 from annotation.models import Task
 from annotation.tasks import MAX_LISTED, MAX_RATERS, PLAIN_FIELDS
 from annotation.tree import in_tree_order, with_ancestors
 from annotation.validation import MAX_TEXT
 from drawings.models import Variable
-from drawings.variables import UNKNOWN, expression, in_order, value_label, variables_for
+from drawings.variables import AGE, UNKNOWN, expression, in_order, tidy, value_label, variables_for
 from studies.access import Access
 from studies.models import Role
 
@@ -28,7 +29,7 @@ class TaskForm(forms.Form):
         required=False, label="Let annotators see the back of the sheet", help_text="A back may bear the child’s name."
     )
     items = forms.MultipleChoiceField(error_messages={"required": "Choose at least one item."})
-    overlap_percent = forms.IntegerField(label="Share of drawings (%)", min_value=0, max_value=100, initial=0)
+    overlap_percent = forms.IntegerField(label="% of drawings", min_value=0, max_value=100, initial=0)
     overlap_raters = forms.IntegerField(label="People for each", min_value=2, max_value=MAX_RATERS, initial=2)
     which_drawings = forms.ChoiceField(widget=forms.RadioSelect, initial="all")
     drawings = forms.CharField(
@@ -61,7 +62,7 @@ class TaskForm(forms.Form):
         kept = [("keep", f"The {task.drawings().count():,} already chosen")] if task and not task.all_drawings else []
         self._offer("which_drawings", [("all", "All, also those imported later"), *kept, ("some", "Choose some")])
         for variable in variables_for(access):
-            if variable.type == Variable.Type.CATEGORY:
+            if variable is not AGE and variable.type in (Variable.Type.CATEGORY, Variable.Type.NUMBER):
                 self._offer_filter(variable)
 
     def _loose_items(self) -> dict[str, Any]:
@@ -73,14 +74,14 @@ class TaskForm(forms.Form):
 
     def _offer_filter(self, variable: Variable) -> None:
         values = self.study.drawings.in_analysis().order_by().values_list(expression(self.study, variable))
-        counts = dict(values.annotate(Count("pk"))[: MAX_VALUES + 1])
+        counts = {tidy(value): count for value, count in values.annotate(Count("pk"))[: MAX_VALUES + 1]}
         if 1 < len(counts) <= MAX_VALUES:
             choices = [
                 (UNKNOWN if value is None else value, f"{value_label(variable.key, value)} ({counts[value]:,})")
                 for value in in_order(variable.key, counts)
             ]
             self.fields[FILTER + variable.key] = forms.MultipleChoiceField(
-                label=variable.label, choices=choices, required=False, widget=forms.CheckboxSelectMultiple
+                label=capfirst(variable.label), choices=choices, required=False, widget=forms.CheckboxSelectMultiple
             )
 
     def filters(self) -> list[forms.BoundField]:

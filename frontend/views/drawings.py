@@ -7,6 +7,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.text import capfirst
 from django_countries import countries
 
 from drawings.browsing import VIEWS, Selection, sort_orders
@@ -41,6 +42,7 @@ def gallery(request: HttpRequest, access: Access) -> HttpResponse:
         "tiles": [_tile(access, drawings[pk], "thumbnail") for pk in page if pk in drawings],
         "facets": [_facet(selection, variable, counts.get(variable.key)) for variable in filters],
         "selection": selection,
+        "has_backs": not drawings and Drawing.objects.visible_to(access).exists(),
         "narrowed": bool(selection.conditions or selection.search or selection.view),
         "matching": {"filter": selection.conditions, "q": selection.search, "view": selection.view},
         "views": [(key, label) for key, (label, _) in VIEWS.items()],
@@ -69,7 +71,7 @@ def _selection(request: HttpRequest, access: Access) -> Selection:
 
 
 def _facet(selection: Selection, variable: Variable, counts: Counter[Any] | None) -> dict[str, Any]:
-    facet = {"key": variable.key, "label": variable.label, "counted": counts is not None}
+    facet = {"key": variable.key, "label": capfirst(variable.label), "counted": counts is not None}
     if counts is None:
         return facet
     chosen = selection.conditions.get(variable.key, [])
@@ -94,12 +96,12 @@ def _fields(access: Access, drawing: Drawing) -> list[dict[str, Any]]:
     return [
         {"name": "country", "label": "Country", "value": countries.name(drawing.country), "list": "countries"},
         {"name": "sex", "label": "Sex", "value": drawing.sex, "options": Sex.values},
-        {"name": "age", "label": "Age", "value": str(age or ""), "hint": "9, 9;6 or 114 months"},
+        {"name": "age", "label": "Age", "value": str(age or ""), "hint": "such as 9 or 9;6"},
         {"name": "context", "label": "Context", "value": drawing.context},
         *(
             {
                 "name": f"variables.{variable.key}",
-                "label": variable.label,
+                "label": capfirst(variable.label),
                 "value": str(drawing.variables.get(variable.key, "")),
                 "type": "date" if variable.type == Variable.Type.DATE else "text",
             }

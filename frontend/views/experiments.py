@@ -1,6 +1,5 @@
 """A lead's pages for experiments with people."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -14,7 +13,7 @@ from experiments.models import Experiment, Stimulus
 from experiments.results import class_of, comparable_runs, results
 from experiments.taking import trial_pools
 from frontend.experiment_forms import AttributionForm, DesignForm, ExperimentForm
-from frontend.pages import errors_into, study_page
+from frontend.pages import errors_into, is_local, study_page
 from limner.errors import InputError
 from studies.access import LEADS, Access
 
@@ -71,7 +70,7 @@ def overview(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         "tabs": TABS,
         "form": form,
         "link": managing.link(request, experiment),
-        "local": not settings.LIMNER_URL and request.get_host().startswith(("127.0.0.1", "localhost", "[::1]")),
+        "local": is_local(request),
         "classes": [value_label(experiment.variable, value) for value in experiment.classes],
         "images": experiment.stimuli.showable().count(),
         "ready": bool(trial_pools(experiment)),

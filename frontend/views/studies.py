@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
-from frontend.pages import errors_into, signed_in_user, study_page
+from frontend.pages import errors_into, is_local, signed_in_user, study_page
 from limner.errors import InputError
 from studies import membership
 from studies.access import LEADS, Access
@@ -78,6 +78,7 @@ def members(request: HttpRequest, access: Access) -> HttpResponse:
         "roles": ROLE_MEANINGS.items(),
         "secret": secret,
         "invited": role,
+        "local": is_local(request),
     }
     return render(request, "studies/members.html", context)
 

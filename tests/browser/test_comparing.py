@@ -25,7 +25,7 @@ def test_from_the_first_comparison_to_its_downloads(new_study, callers, open_pag
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     with download.value.path().open() as file:
-        assert [row[:2] for row in csv.reader(file)] == [["prompt", "n"], [HOSTILE, "12"], ["sad", "12"]]
+        assert [row[:2] for row in csv.reader(file)] == [["Prompt", "n"], [HOSTILE, "12"], ["sad", "12"]]
 
     page.get_by_role("link", name="Side by side").click()
     expect(page.get_by_role("img", name=f"Mean image of {HOSTILE}")).to_have_js_property("naturalWidth", 320)

@@ -74,7 +74,7 @@ def test_a_lead_adds_a_question_sets_an_overlap_and_reads_the_agreement(callers,
 
     page.goto(f"/studies/{slug}/tasks/position/agreement/")
     page.get_by_role("link", name="Set an overlap").click()
-    page.get_by_label("Share of drawings").fill("100")
+    page.get_by_label("% of drawings").fill("100")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("0 of 12")).to_be_visible()
     for name, moods in (("annotator", "cccaaa"), ("second", "ccaaaa")):

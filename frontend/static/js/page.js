@@ -39,7 +39,7 @@ async function follow(box) {
       const job = await api("GET", url);
       if (job.status !== "queued" && job.status !== "running") return location.reload();
       find("progress", HTMLProgressElement, box).value = job.progress;
-      message.textContent = job.message || (job.status === "queued" ? "Waiting for a worker" : "Working");
+      message.textContent = job.message || (job.status === "queued" ? "Waiting for its turn" : "Working");
     } catch (error) {
       message.textContent = /** @type {Error} */ (error).message;
     }
