@@ -103,5 +103,10 @@ def select(access: Access, chosen: Format, query: Mapping[str, Sequence[str]]) -
             raise InputError(f"{name} cannot be “{wrong[0]}”. Choose from: {', '.join(choices) or 'nothing'}.", name)
         settings[name] = values if OPTIONS[name].many else values[0] == "true" if name == "images" else values[0]
     selection = Selection(access, conditions, **{**chosen.defaults, **settings})
-    selection.drawings()
+    try:
+        selection.drawings()
+    except InputError as error:
+        if error.field != "filter" or not chosen.options:
+            raise
+        raise InputError(f"{error} The options of {chosen.name} are {', '.join(chosen.options)}.", "filter") from error
     return selection

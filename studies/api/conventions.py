@@ -7,7 +7,7 @@ import orjson
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import ErrorDetail, NotAuthenticated, ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.renderers import BaseRenderer
@@ -52,6 +52,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         error = ValidationError({error.field: [str(error)]} if error.field else {"detail": str(error)})
     elif isinstance(error, RecursionError):  # how the JSON parser gives up
         error = ValidationError({"detail": TOO_DEEP})
+    elif isinstance(error, NotAuthenticated):  # also when a client writes Bearer
+        error.detail = ErrorDetail("Sign in, or send the header “Authorization: Token …”.", error.default_code)
     elif disk_is_full(error):
         return Response({"detail": "The server's disk is full, so this was not saved. Tell whoever runs it."}, 507)
     return exception_handler(error, context)

@@ -68,9 +68,10 @@ def test_an_invitation_expires(lead):
     assert sign_up(link, "late").status_code == 404
 
 
-def test_an_open_invitation_needs_its_own_secret_and_can_be_revoked(lead):
+def test_an_open_invitation_needs_its_own_secret_and_can_be_revoked(lead, outsider):
     link = lead.post("/api/v1/studies/gods/invitations/", {"role": "viewer"}).json()["link"]
     assert [Client().get(address).status_code for address in (link, "/join/guess/")] == [200, 404]
+    assert outsider.get("/api/v1/studies/other/invitations/").json()["count"] == 0
     lead.delete("/api/v1/studies/gods/invitations/")
     assert sign_up(link, "late").status_code == 404
 
@@ -94,6 +95,7 @@ def test_a_token_is_shown_once_stored_hashed_and_revoked(lead, viewer, client):
     def status():
         return client.get("/api/v1/studies/", headers={"Authorization": f"Token {secret}"}).status_code
 
+    assert [list(each.get("/account/").context["tokens"]) for each in (lead, viewer)] == [[token], []]
     viewer.post("/account/", {"revoke": token.pk})
     assert status() == 200
     User.objects.update(is_active=False)
@@ -108,6 +110,11 @@ def test_whoever_creates_a_study_leads_it_and_others_do_not_see_it(viewer, outsi
     assert viewer.get("/api/v1/studies/houses/members/").json()["results"] == [{"user": "viewer", "role": "lead"}]
     assert viewer.post("/api/v1/studies/", {"slug": "houses", "name": "Again"}).status_code == 400
     assert [study["slug"] for study in outsider.get("/api/v1/studies/").json()["results"]] == ["other"]
+
+
+def test_a_token_under_another_scheme_is_told_the_right_header(lead):
+    refused = Client().get("/api/v1/studies/", headers={"Authorization": f"Bearer {create_token(lead.user, 'R')[1]}"})
+    assert (refused.status_code, "Authorization: Token" in refused.json()["detail"]) == (401, True)
 
 
 def test_age_groups_must_be_in_order(lead):

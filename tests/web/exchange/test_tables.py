@@ -56,6 +56,7 @@ def test_a_filter_chooses_drawings_and_changes_no_name(lead, add_drawing, annota
         annotate(add_drawing(name, sex=sex), [HEAD])
     assert [row["drawing"] for row in rows(download(lead, "marks.csv?sex=male"))] == ["tokyo/1"]
     assert rows(download(lead, "marks.csv?from_task=position")) == []
+    assert "from_task" in lead.get("/api/v1/studies/gods/export/marks.csv?task=position").json()["filter"][0]
 
 
 @pytest.mark.parametrize(
