@@ -1,19 +1,22 @@
 """The one way in for annotations: the editor, imports and the demo all come through here."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from annotation import holds
 from annotation.history import keep_state
-from annotation.models import Annotation, Hold, QueueEntry, Rater, Task
-from annotation.validation import checked_body
+from annotation.models import Annotation, Hold, Rater, Task
+from annotation.validation import accepted_by_code, checked_body
 from drawings.models import Drawing
 from limner.errors import InputError
 
 Status = Annotation.Status
+Key = tuple[int, int | None]
 
 
 class StaleRevision(InputError):
@@ -24,33 +27,64 @@ class StaleRevision(InputError):
         self.current = current
 
 
-def save_annotation(task: Task, drawing: Drawing, rater: Rater, body: Any, *, adjudication: bool = False) -> Annotation:
-    """Save `{revision, status, marks, answers, comment, flagged, seconds}`. What is left out stays as it was.
+class Save(NamedTuple):
+    drawing: Drawing
+    rater: Rater
+    body: Any
+    """`{revision, status, marks, answers, comment, flagged, seconds}`. What is left out stays as it was."""
+    adjudication: bool = False
+    """A drawing has one adjudication in each task, and it goes by the name of whoever saved it last."""
 
-    A drawing has one adjudication in each task, and it goes by the name of whoever saved it last.
-    """
-    if not task.study_id == drawing.study_id == rater.study_id:
+    @property
+    def key(self) -> Key:
+        return key_of(self.drawing.pk, self.rater.pk, self.adjudication)
+
+
+def key_of(drawing_id: int, rater_id: int, adjudication: bool) -> Key:
+    """What a task has only one annotation for."""
+    return drawing_id, None if adjudication else rater_id
+
+
+def save_annotation(task: Task, drawing: Drawing, rater: Rater, body: Any, *, adjudication: bool = False) -> Annotation:
+    return save_annotations(task, [Save(drawing, rater, body, adjudication)])[0]
+
+
+def save_annotations(task: Task, saves: Sequence[Save]) -> list[Annotation]:
+    """All of them, or none. Others' saves wait meanwhile, so give a few dozen at most."""
+    if any(not task.study_id == save.drawing.study_id == save.rater.study_id for save in saves):
         raise InputError("The task, the drawing and the rater must belong to one study.")
-    changes = checked_body(task, drawing, body)
+    items = accepted_by_code(task)
+    checked = [checked_body(items, save.drawing, save.body) for save in saves]
     with transaction.atomic():
         task.lock()
-        key = {"task": task, "drawing": drawing, "is_adjudication": adjudication}
-        key |= {} if adjudication else {"rater": rater}
-        annotation = next(iter(Annotation.objects.filter(**key).order_by()), None) or Annotation(**key)
-        if changes.pop("revision") != annotation.revision:
-            raise StaleRevision(annotation)
-        if changes["status"] == Status.RETURNED and annotation.status != Status.RETURNED:
-            raise InputError("status can be set to returned only by a lead who sends the work back.", "status")
-        # Two tabs each report their own total.
-        changes["seconds"] = max(changes.get("seconds", 0), annotation.seconds)
-        counted_before = annotation.first_submitted is not None
-        _revise(annotation, changes | {"rater": rater})
-        if not adjudication:
-            _tell_queue(annotation, counted_before)
-        elif annotation.first_submitted:
+        theirs = Q(rater__in={save.rater.pk for save in saves}) | Q(is_adjudication=True)
+        rows = task.annotations.filter(theirs, drawing__in=[save.drawing.pk for save in saves]).order_by()
+        stored = {key_of(each.drawing_id, each.rater_id, each.is_adjudication): each for each in rows}
+        saved, uncounted = [], []
+        for save, changes in zip(saves, checked, strict=True):
+            if save.key not in stored:
+                stored[save.key] = Annotation(task=task, drawing=save.drawing, is_adjudication=save.adjudication)
+            saved.append(annotation := stored[save.key])
+            if not annotation.first_submitted:
+                uncounted.append(annotation)
+            _accept(annotation, changes | {"rater": save.rater})
+            if annotation.pk:
+                annotation.save()
+        Annotation.objects.bulk_create([annotation for annotation in saved if not annotation.pk])
+        _tell_queue(task, [annotation for annotation in uncounted if not annotation.is_adjudication])
+        if settled := [each.drawing_id for each in saved if each.is_adjudication and each.first_submitted]:
             # A lead has settled what others skipped. A drawing of the overlap still needs its raters.
-            task.queue.filter(drawing=drawing, required=1, submitted=0).update(required=0)
-    return annotation
+            task.queue.filter(drawing__in=settled, required=1, submitted=0).update(required=0)
+    return saved
+
+
+def _accept(annotation: Annotation, changes: dict[str, Any]) -> None:
+    if changes.pop("revision") != annotation.revision:
+        raise StaleRevision(annotation)
+    if changes["status"] == Status.RETURNED and annotation.status != Status.RETURNED:
+        raise InputError("status can be set to returned only by a lead who sends the work back.", "status")
+    # Two tabs each report their own total.
+    _revise(annotation, changes | {"seconds": max(changes.get("seconds", 0), annotation.seconds)})
 
 
 @transaction.atomic
@@ -72,6 +106,7 @@ def send_back(task: Task, drawing: Drawing, rater_id: int, note: str) -> Annotat
             "submitted": str(annotation.last_submitted),
         }
     _revise(annotation, {"status": Status.RETURNED, "note": note})
+    annotation.save()
     return annotation
 
 
@@ -87,21 +122,21 @@ def _revise(annotation: Annotation, changes: dict[str, Any]) -> None:
         annotation.last_submitted = timezone.now()
         annotation.first_submitted = annotation.first_submitted or annotation.last_submitted
         annotation.note = ""
-    annotation.save()
 
 
-def _tell_queue(annotation: Annotation, counted_before: bool) -> None:
-    task, drawing_id, user_id = annotation.task_id, annotation.drawing_id, annotation.rater.user_id
-    if counted_before:
-        return
-    if annotation.first_submitted:
-        QueueEntry.objects.filter(task=task, drawing=drawing_id).update(submitted=F("submitted") + 1)
-    if user_id is None:
-        return
-    if annotation.status in (Status.SUBMITTED, Status.SKIPPED):
-        Hold.objects.filter(task=task, drawing=drawing_id, user=user_id).delete()
-    else:
-        holds.hold_started(task, drawing_id, user_id)
+def _tell_queue(task: Task, annotations: list[Annotation]) -> None:
+    """These had not been submitted before this save."""
+    gained = Counter(annotation.drawing_id for annotation in annotations if annotation.first_submitted)
+    for gain in set(gained.values()):
+        drawings = [drawing for drawing in gained if gained[drawing] == gain]
+        task.queue.filter(drawing__in=drawings).update(submitted=F("submitted") + gain)
+    for annotation in annotations:
+        if (user_id := annotation.rater.user_id) is None:
+            continue
+        if annotation.status in (Status.SUBMITTED, Status.SKIPPED):
+            Hold.objects.filter(task=task, drawing=annotation.drawing_id, user=user_id).delete()
+        else:
+            holds.hold_started(task.pk, annotation.drawing_id, user_id)
 
 
 def as_json(annotation: Annotation | None) -> dict[str, Any]:

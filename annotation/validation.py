@@ -20,7 +20,11 @@ MAX_SECONDS = 10**9
 ROUNDING = 1e-6  # pixels: x + width can pass the edge by this much in floating point
 
 
-def checked_body(task: Task, drawing: Drawing, body: Any) -> dict[str, Any]:
+def accepted_by_code(task: Task) -> dict[str, Any]:
+    return {row["code"]: row for row in task.accepted_items().values("code", "kind", "options", "former_options")}
+
+
+def checked_body(items: Mapping[str, Any], drawing: Drawing, body: Any) -> dict[str, Any]:
     """The fields that were sent, cleaned."""
     if not isinstance(body, dict):
         raise InputError("Send an object with revision, status, marks and answers.")
@@ -32,7 +36,6 @@ def checked_body(task: Task, drawing: Drawing, body: Any) -> dict[str, Any]:
     if body.get("status") not in Annotation.Status.values:
         raise _refusal("status", f"must be one of {', '.join(Annotation.Status.values)}")
     clean = {name: body[name] for name in FIELDS if name in body}
-    items = {row["code"]: row for row in task.accepted_items().values("code", "kind", "options", "former_options")}
     if "marks" in clean:
         clean["marks"] = _marks(clean["marks"], items, drawing)
     if "answers" in clean:

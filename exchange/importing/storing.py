@@ -1,33 +1,59 @@
 """Carrying out an import's plan."""
 
-from annotation.models import Task
+from itertools import islice
+
+from annotation.models import Rater, Task
 from annotation.raters import rater_named
-from annotation.saving import save_annotation
+from annotation.saving import Save, key_of, save_annotations
 from annotation.tasks import changing_items, new_task, set_items
 from exchange.importing.labels import make_items
-from exchange.importing.plan import Plan
+from exchange.importing.plan import Plan, Step
 from exchange.steps import Progress, Steps
+from limner.errors import InputError
 from studies.access import Access
 from studies.models import Study
 
+BATCH = 50
+
 
 def carry_out(access: Access, plan: Plan) -> Steps[None]:
-    """Each annotation is a transaction of its own, so that people's saves get their turn."""
+    """In short transactions, so that people's saves get their turn."""
     if not (steps := plan.changes):
         return
     study = access.study
     with changing_items(study):
         make_items(study, plan.labels)
         tasks = _ready_tasks(study, plan)
-        raters = {name: rater_named(study, name) for name in sorted({step.annotator for step in steps})}
+        raters = _raters(study, {step.annotator for step in steps})
         access.log("import", f"Began on {len(steps):,} annotations from {', '.join(sorted(plan.reading.formats))}")
-    for number, step in enumerate(steps, 1):
-        task, rater, adjudication = tasks[step.task], raters[step.annotator], step.record.adjudication
-        earlier = task.annotations.filter(drawing=step.drawing, is_adjudication=adjudication)
-        revision = (earlier if adjudication else earlier.filter(rater=rater)).values_list("revision", flat=True).first()
-        body = {"revision": revision or 0, "status": "submitted", **step.body}
-        save_annotation(task, step.drawing, rater, body, adjudication=adjudication)
-        yield Progress(number / len(steps), f"Saved {number:,} of {len(steps):,} annotations")
+    done = 0
+    for slug, task in tasks.items():
+        remaining = (step for step in steps if step.task == slug)
+        while batch := list(islice(remaining, BATCH)):
+            _save(task, batch, raters)
+            done += len(batch)
+            yield Progress(done / len(steps), f"Saved {done:,} of {len(steps):,} annotations")
+
+
+def _save(task: Task, steps: list[Step], raters: dict[str, Rater]) -> None:
+    earlier = task.annotations.filter(drawing__in=[step.drawing.pk for step in steps]).order_by()
+    rows = earlier.values_list("revision", "drawing", "rater", "is_adjudication")
+    revisions = {key_of(drawing, rater, adjudication): revision for revision, drawing, rater, adjudication in rows}
+    saves = [Save(step.drawing, raters[step.annotator], dict(step.body), step.record.adjudication) for step in steps]
+    for save in saves:
+        save.body.update(revision=revisions.get(save.key, 0), status="submitted")
+    save_annotations(task, saves)
+
+
+def _raters(study: Study, names: set[str]) -> dict[str, Rater]:
+    raters = {name: rater_named(study, name) for name in sorted(names)}
+    for name, rater in raters.items():
+        if rater.name != name and rater.name in names:
+            raise InputError(
+                f"A member is called “{name}”, so that name’s work would go to “{rater.name}”, "
+                "who is in the files too. Rename one of the two in the files."
+            )
+    return raters
 
 
 def _ready_tasks(study: Study, plan: Plan) -> dict[str, Task]:

@@ -4,6 +4,7 @@ import pytest
 
 from analysis.marked import mark_features
 from annotation.models import Annotation
+from annotation.raters import rater_for
 from tests.pictures import scan
 from tests.samples import samples
 from tests.web.exchange.files import FACE, add_questions, download, stored, upload, zipped
@@ -262,3 +263,20 @@ def test_an_exported_table_that_ends_inside_its_last_cell_is_refused(study, lead
     whole = download(lead, "marks.csv")
     assert "cut off" in str(upload(lead, "marks.csv", whole[:-4], status=400))
     assert upload(lead, "marks.csv", whole.rstrip())["unchanged"] == 1
+
+
+def test_many_annotations_reach_the_queue_and_two_raters_are_never_merged(study, lead, add_drawing, monkeypatch):
+    monkeypatch.setattr("exchange.importing.storing.BATCH", 3)
+    drawings, task = [add_drawing() for _ in range(3)], study.tasks.get(slug="anthropomorphism")
+    name = rater_for(study, lead.user).name
+
+    def table(*raters):
+        rows = [f"scan{n}.png,{task.slug},{rater},A1.2.2,{n},5\n" for n in range(3) for rater in raters[: n + 1]]
+        return "drawing,task,annotator,item,x,y\n" + "".join(rows)
+
+    assert "Rename one" in str(upload(lead, "marks.csv", table(name, f"{name} (imported)"), status=400))
+    assert not Annotation.objects.exists()
+    assert lead.post(f"/api/v1/studies/gods/tasks/{task.slug}/next/").status_code == 200
+    upload(lead, "marks.csv", table("a", "b", "c"))
+    assert [task.queue.get(drawing=drawing).submitted for drawing in drawings] == [1, 2, 3]
+    assert [each.rater.name for each in task.annotations.counted()] == ["a"] * 3

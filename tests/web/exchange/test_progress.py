@@ -35,7 +35,8 @@ def follow(client, path, name, content, until=None):
     return lines
 
 
-def test_a_cancelled_import_keeps_what_it_saved_and_continues(lead):
+def test_a_cancelled_import_keeps_what_it_saved_and_continues(lead, monkeypatch):
+    monkeypatch.setattr("exchange.importing.storing.BATCH", 1)
     follow(lead, "gods/annotation-imports/", "marks.csv", MARKS, until="Saved 1 of 4 annotations")
     assert Annotation.objects.count() == 1
     *working, last = follow(lead, "gods/annotation-imports/", "marks.csv", MARKS)
