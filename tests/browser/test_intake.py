@@ -152,10 +152,17 @@ def test_bulk_edits_masks_and_erasure(new_study, open_page, callers):
     assert (edits["rotation"], edits["crop"]["width"]) == (90, 350)
     assert edits["masks"] == [pytest.approx({"x": 100, "y": 210, "width": 100, "height": 60}, abs=1)]
 
+    # A mask on the screen is not lost by leaving, nor by saving the values beside it.
+    page.get_by_role("button", name="Rotate, crop or mask").click()
+    page.get_by_role("button", name="Add a mask by its numbers").click()
+    page.once("dialog", lambda question: question.dismiss())
+    with page.expect_event("dialog"):
+        page.get_by_role("link", name="Back to the gallery").click(no_wait_after=True)
     page.get_by_label("Country").fill("Japan")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     assert listed(callers, slug, "country") == [None, "JP", None]
+    assert len(callers["lead"]("GET", f"studies/{slug}/drawings/{ids[1]}/")["edits"]["masks"]) == 2
 
     page.get_by_role("button", name="Erase for good").click()
     page.get_by_role("button", name="Erase", exact=True).click()

@@ -1,7 +1,5 @@
 /** Setting a drawing's rotation, crop and masks. Regions are always in pixels of the upright original. */
-import { api } from "../api.js";
 import { element, find, pageData, preventFlings, shape } from "../dom.js";
-import { onSubmit } from "./forms.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Region */
 /** @typedef {{width: number, height: number, rotation: number, crop: Region, masks: Region[]}} Picture */
@@ -103,8 +101,13 @@ function show(adjusting) {
   find(adjusting ? "[data-tool]" : "#adjust").focus();
 }
 
-/** @param {string} address The drawing's, in the API. */
-export function enableAdjusting(address) {
+/** The edits that are on the screen and not yet saved, as the API takes them. */
+export function unsavedEdits() {
+  const { rotation, crop, masks } = picture;
+  return form.hidden || JSON.stringify(picture) === JSON.stringify(pageData("picture-data")) ? {} : { rotation, crop, masks };
+}
+
+export function enableAdjusting() {
   find("#adjust").addEventListener("click", () => {
     picture = pageData("picture-data");
     const image = find("image", SVGImageElement, svg);
@@ -132,8 +135,4 @@ export function enableAdjusting(address) {
   });
   svg.addEventListener("pointerdown", drag);
   preventFlings(svg);
-  onSubmit(form, async () => {
-    await api("PATCH", address, { rotation: picture.rotation, crop: picture.crop, masks: picture.masks });
-    location.reload();
-  });
 }
