@@ -224,7 +224,7 @@ def test_each_kind_of_outcome_has_a_page_even_with_no_drawings(lead, pairs):
     assert "No drawings to show" in lead.get(f"{PAGES}groups/?by=sex&country=BR").text
 
 
-def test_the_sample_table_counts_exclusions_apart(lead, pairs):
+def test_the_sample_table_counts_exclusions_apart(lead, viewer, pairs):
     Drawing.objects.filter(pk=pairs[0].pk).update(exclusion="torn")
     Drawing.objects.filter(pk=pairs[1].pk).update(is_back=True)
     rows = rows_of(lead.get(f"{API}sample.csv?country=CH"))
@@ -232,6 +232,7 @@ def test_the_sample_table_counts_exclusions_apart(lead, pairs):
         ["Switzerland", "unknown", "female", "unknown", "22", "1"],
         ["Switzerland", "unknown", "male", "unknown", "24", "0"],
     ]
+    assert {row["excluded"] for row in rows_of(viewer.get(f"{API}sample.csv"))} == {""}
     page = lead.get(f"{PAGES}sample/")
     assert (page.context["table"]["totals"]["total"]["n"], page.context["exclusions"]) == (94, {"torn": 1})
 

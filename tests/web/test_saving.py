@@ -200,6 +200,14 @@ def test_anothers_work_on_a_drawing_does_not_open_it(study, lead, annotator, sec
         save(annotator, drawing, expect=404)
 
 
+def test_an_excluded_drawing_leaves_its_annotators_list(study, annotator):
+    kept, excluded = add_rows(study, 2)
+    for drawing in (kept, excluded):
+        save(annotator, drawing)
+    study.drawings.filter(pk=excluded).update(exclusion="No consent")
+    assert [row["drawing"] for row in call(annotator, "get", "tasks/position/annotations/")["results"]] == [kept]
+
+
 def test_imported_raters_and_members_with_one_name_stay_apart(study):
     imported = rater_named(study, "ana")
     member = rater_for(study, User.objects.create(username="ana"))

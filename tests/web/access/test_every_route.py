@@ -14,7 +14,7 @@ from tests.world import CLOSED_VALUE, CONTEXT, FILE_NAME, MARKUP, OWN_COMMENT, r
 
 IN_STUDY = [(name, parameters) for name, parameters in routes() if name in rules.READERS]
 WRITES = ("POST", "PUT", "PATCH", "DELETE")
-IDS = {"pk", "drawing", "other", "annotation"}
+IDS = {"pk", "drawing", "other", "annotation", "key"}
 HIDDEN = {
     "annotator": (FILE_NAME, CLOSED_VALUE, CONTEXT, OWN_COMMENT),
     "viewer": (FILE_NAME, CLOSED_VALUE, OWN_COMMENT),
