@@ -106,7 +106,7 @@ def test_an_image_that_crashes_its_decoder_is_refused_and_the_server_goes_on(ser
         status, answer = upload.result()
     assert status == 400
     assert "large.png" in answer["file"][0]
-    assert "crashed" in answer["file"][0]
+    assert "decoder crash" in answer["file"][0]
     assert save(lead, drawing, 1)[0] == 200
     assert lead.request("POST", f"{STUDY}drawings/", file=("next.png", scan(2)))[0] == 201
 
