@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.models import User
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 from django.http import parse_cookie
@@ -46,4 +47,5 @@ def _has_an_account(headers: dict[str, str]) -> bool:
     close_old_connections()
     if (words := headers.get("AUTHORIZATION", "").split()) and token_with(words[-1]):
         return True
-    return SESSION_KEY in SessionStore(parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME))
+    session = SessionStore(parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME))
+    return SESSION_KEY in session and User.objects.filter(pk=session[SESSION_KEY], is_active=True).exists()

@@ -8,6 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from frontend.views.accounts import password_link
+from project import uploads
 from studies.accounts import add_user, create_token, first_account_secret, set_active
 from studies.models import ApiToken, Invitation
 
@@ -130,3 +131,11 @@ def test_a_closed_account_loses_its_session_its_tokens_and_its_links_even_when_r
     assert lead.get("/api/v1/studies/").status_code == 401
     assert Client().get("/api/v1/studies/", headers={"Authorization": f"Token {secret}"}).status_code == 401
     assert Client().get(link).status_code == 404
+
+
+def test_a_closed_accounts_old_session_cannot_fill_the_disk(lead, monkeypatch):
+    monkeypatch.setattr(uploads, "close_old_connections", lambda: None)
+    headers = {"COOKIE": lead.cookies.output(attrs=[], header="", sep=";")}
+    assert uploads._has_an_account(headers)
+    set_active(lead.user, False)
+    assert not uploads._has_an_account(headers)
