@@ -2,7 +2,7 @@
 /** @import { Content, Mark } from "./types.js" */
 
 /** @type {(one?: Mark, other?: Mark) => boolean} */
-export const sameMark = (one, other) =>
+const sameMark = (one, other) =>
   one === other ||
   (!!one &&
     !!other &&

@@ -12,7 +12,7 @@ const ROOM_FOR_HANDLE = 36;
 const tags = new Map();
 
 /** @param {string} colour as #rrggbb */
-export function textColourOn(colour) {
+function textColourOn(colour) {
   const [red, green, blue] = [1, 3, 5].map((at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2);
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 ? "#000" : "#fff";
 }
