@@ -12,7 +12,6 @@ from rest_framework.response import Response
 
 from drawings.api.uploads import on_disk
 from drawings.describing import apply_table
-from drawings.editing import discard_waiting_rows
 from drawings.intake import import_files
 from drawings.metadata import ROLES, Choices, Question
 from drawings.models import WaitingRow
@@ -149,5 +148,5 @@ class WaitingRows(mixins.ListModelMixin, StudyView):
         return self.list(request)
 
     def delete(self, request: Request, slug: str) -> Response:
-        discard_waiting_rows(self.access)
+        self.access.study.waiting_rows.all().delete()
         return Response(status=204)

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 
 from drawings.api.drawings import SELECTION
 from drawings.browsing import Selection
-from drawings.editing import delete_variable, edit_variable
 from drawings.models import Variable
 from drawings.names import as_text
+from drawings.variable_changes import delete_variable, edit_variable
 from drawings.variables import in_order, value_label, variables_for
 from studies.access import READERS
 from studies.api.base import StudyView

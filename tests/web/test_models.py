@@ -7,8 +7,8 @@ from analysis.models import Run
 from annotation.codebook import save_item
 from annotation.raters import rater_for
 from annotation.saving import save_annotation
-from drawings.editing import delete_variable
 from drawings.erasure import erase_drawing
+from drawings.variable_changes import delete_variable
 from learning.models import TrainedModel
 from learning.predictions import held_out, held_out_choices
 from studies.access import Access

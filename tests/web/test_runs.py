@@ -16,9 +16,9 @@ from PIL import Image
 from analysis import preview
 from analysis.api import run_downloads
 from analysis.models import Measurement, Run, StoredSnapshot
-from drawings.editing import delete_variable
 from drawings.erasure import erase_drawing
 from drawings.files import open_rendition
+from drawings.variable_changes import delete_variable
 from limner import blocks
 from limner.clustering import RunSettings, cluster
 from project.commands.cluster import command as cluster_command
