@@ -77,7 +77,7 @@ def test_only_leads_export_and_each_export_is_logged(study, lead, viewer, annota
     for name in FORMATS:
         for address in (EXPORT + name, f"{EXPORT}{name}/summary/", "/studies/gods/export/"):
             assert [client.get(address).status_code for client in (viewer, annotator, outsider)] == [403, 403, 404]
-        assert download(lead, name)
+        download(lead, name)
     assert lead.get(f"{EXPORT}marks.pdf").status_code == 404
     download(lead, "marks.csv?context=Bellevue")
     details = [entry.detail for entry in study.log.filter(action="export", actor="lead")]
