@@ -44,7 +44,7 @@ class ModelForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["target"].choices = [("", "Choose a variable"), *targets_for(access).items()]
         fields["blocks"].choices = [
-            (name, format_html('<span>{} <span class="hint">{}</span></span>', block.label, block.description))
+            (name, format_html('{} <span class="hint">{}</span>', block.label, block.description))
             for name, block in BLOCKS.items()
             if not block.unavailable()
         ]

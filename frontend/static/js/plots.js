@@ -20,8 +20,9 @@ const PRINT_SCALE = 3;
  * @param {Figure} figure
  * @returns {Promise<any>}
  */
-export function drawPlot(container, figure) {
-  const plot = /** @type {HTMLElement | null} */ (container.querySelector(".plot")) ?? element("div", { class: "plot" });
+export async function drawPlot(container, figure) {
+  const earlier = /** @type {HTMLElement | null} */ (container.querySelector(".plot"));
+  const plot = earlier ?? element("div", { class: "plot" });
   const name = container.dataset.name ?? "figure";
   const buttons = downloadButtons(name, () => figure, () => saveTable(name, figure.table ?? tableOf(figure)), plot);
   container.querySelector(".plot-downloads")?.remove();
@@ -29,7 +30,10 @@ export function drawPlot(container, figure) {
   plot.style.height = `${figure.layout.height ?? 360}px`;
   // Plotly writes into what it is given.
   const { data, layout } = structuredClone(labelled(figure));
-  return Plotly.react(plot, data, { ...layout, height: undefined, autosize: true }, CONFIG);
+  const drawn = await Plotly.react(plot, data, { ...layout, height: undefined, autosize: true }, CONFIG);
+  // A resize that rewraps the legend leaves it lying over the data until the next drawing.
+  if (!earlier) drawn.on("plotly_relayout", (/** @type {{autosize?: boolean}} */ change) => change.autosize && Plotly.redraw(plot));
+  return drawn;
 }
 
 /**
