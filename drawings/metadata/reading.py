@@ -24,6 +24,7 @@ from limner.errors import InputError
 from limner.tables import MAX_ROWS, Table, read_table
 
 _EXAMPLES = 3
+_DAY_NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?")
 _WITHOUT_PAGE = re.compile(r"(?!.* page \d+$).+", re.IGNORECASE)
 
 
@@ -58,7 +59,9 @@ def read_metadata(source: Path | bytes, *, choices: Choices | None = None, max_r
         column = Column(header, role, None, None, list(examples))
         if role in ("variable", "drawing_date"):
             column.key = variable_key(header, variables)
-            column.type = choices.types.get(header) or variable_type(table, header, warnings)
+            # Dates that lost their format in a spreadsheet are to be refused as dates, not kept as numbers.
+            serial = role == "drawing_date" and any(map(_DAY_NUMBER.fullmatch, cells))
+            column.type = choices.types.get(header) or ("date" if serial else variable_type(table, header, warnings))
             variables[column.key] = read_variable(table, header, column.type, choices, warnings)
         columns.append(column)
 

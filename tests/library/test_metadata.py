@@ -208,6 +208,7 @@ def test_rows_about_one_file_fill_each_other():
         (table("age\tage_months", "7\t114"), "Line 2.*7 years.*9 years 6 months"),
         (table("dob\tdate", "2015-01-01\t2005-01-01"), "Line 2.*plausible"),
         (table("dob\tdate", "38628\t2015-01-01"), "“38628” is not a date"),
+        (table("date", "42100"), "“42100” is not a date"),
     ],
 )
 def test_errors_name_their_cause(data, message):
