@@ -85,5 +85,5 @@ def _orientation_entropy(down: NDArray[np.int16], across: NDArray[np.int16]) -> 
 def _colourfulness(picture: Image.Image, places: NDArray[np.intp]) -> float:
     """Hasler and Süsstrunk's measure, over the pixels at these flat places."""
     red, green, blue = (np.asarray(band).take(places).astype(np.int16) for band in picture.split())
-    opponents = red - green, (red + green) / 2 - blue
-    return float(np.hypot(*map(np.std, opponents)) + 0.3 * np.hypot(*map(np.mean, opponents)))
+    redness, yellowness = red - green, (red + green) / 2 - blue
+    return float(np.hypot(redness.std(), yellowness.std()) + 0.3 * np.hypot(redness.mean(), yellowness.mean()))
