@@ -1,7 +1,9 @@
 """Training a classifier, and scoring it on drawings that it has not seen."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,7 @@ from limner.feature_table import FeatureTable
 from limner.learning.duplicates import duplicate_pairs, joined
 from limner.learning.inputs import chosen_columns, families_of, incomplete, matrix_of
 from limner.learning.model import Model, fit, probabilities
+from limner.learning.network import Arrays
 from limner.learning.scores import Score, accuracy
 from limner.learning.settings import MOST_CLASSES, Settings
 from limner.learning.splits import capped, folds
@@ -21,6 +24,7 @@ from limner.learning.units import Units
 
 FEWEST_DRAWINGS, FEWEST_UNITS = 5, 2
 PAPER_ROUNDS, FEW_FOLDS, MANY_FOLDS, MANY_FOLDS_UP_TO = 6, 5, 10, 2000
+FITS_AT_ONCE = 2  # In a large study each takes up to a gigabyte.
 Progress = Callable[[float, str], None]
 
 
@@ -102,8 +106,11 @@ def classify(
     classes = _classes([str(labels[row]) for row in rows], order, left_out)
     actual, matrix = np.array([classes.index(str(labels[row])) for row in rows]), matrix_of(table, columns)[rows]
     rng, method = np.random.default_rng(settings.seed), settings.model
-    # One thread is as quick at these sizes, shares the machine, and gives the same sums everywhere.
-    with threadpool_limits(1):
+
+    def trained(rows: np.ndarray, rng: np.random.Generator) -> Arrays:
+        return fit(method, matrix[rows], columns, actual[rows], groups[rows], len(classes), rng)
+
+    with _threads(method) as pool:
         progress(0, "Looking for duplicates")
         pairs = duplicate_pairs(table, rows)
         copies = joined(rows, pairs)
@@ -117,18 +124,19 @@ def classify(
         families = families_of(blocks)
         found = np.empty((len(rounds), len(rows), len(classes)))
         spoilt = {name: np.zeros(len(rows)) for name in families if len(families) > 1}
-        for done, (index, train, test) in enumerate(splits):
+        trainings = [*(train for _, train, _ in splits), capped(np.arange(len(rows)), rng)]
+        fits = pool.map(trained, trainings, rng.spawn(len(trainings)))
+        for done, (index, _, test) in enumerate(splits):
             progress(done / (len(splits) + 2), f"Training and testing: split {done + 1} of {len(splits)}")
-            arrays = fit(method, matrix[train], columns, actual[train], groups[train], len(classes), rng)
+            arrays = next(fits)
             found[index, test] = probabilities(method, arrays, matrix[test], columns)
             for name, right in spoilt.items():
                 swapped, places = matrix[test], np.array(families[name])
                 swapped[:, places] = matrix[np.ix_(rng.integers(len(rows), size=len(test)), places)]
                 right[test] += probabilities(method, arrays, swapped, columns).argmax(axis=1) == actual[test]
         progress(len(splits) / (len(splits) + 2), "Training on all the drawings, and checking the scanner")
-        train = capped(np.arange(len(rows)), rng)
-        arrays = fit(method, matrix[train], columns, actual[train], groups[train], len(classes), rng)
-        by_scanner = _scanner_score([values[rows] for values in scanner], actual, groups, rounds[0], rng)
+        by_scanner = _scanner_score([values[rows] for values in scanner], actual, groups, rounds[0], rng, pool)
+        arrays = next(fits)
 
     hits = found.argmax(axis=2) == actual
     balanced = accuracy(hits.mean(axis=0), groups, actual)
@@ -153,6 +161,17 @@ def classify(
         importance=dict(sorted(losses.items(), key=lambda item: -item[1])),
         scanner=by_scanner,
     )
+
+
+@contextmanager
+def _threads(method: str) -> Iterator[Executor]:
+    """One thread for each fit gives the same sums everywhere. The network is mostly Python, so two gain it nothing."""
+    pool = ThreadPoolExecutor(FITS_AT_ONCE if method == "best" else 1)
+    with threadpool_limits(1):
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _unlabelled(labels: Sequence[str | None], settings: Settings, units: Units | None) -> dict[int, str]:
@@ -203,13 +222,18 @@ def _scanner_score(
     groups: np.ndarray,
     splits: list[tuple[np.ndarray, np.ndarray]],
     rng: np.random.Generator,
+    pool: Executor,
 ) -> Score | None:
     # An unknown resolution can itself tell a scanner, so it ranks below all the known ones.
     varying = [values for values in (np.nan_to_num(fact, nan=-1) for fact in facts) if np.ptp(values)]
     if not varying:
         return None
     matrix, columns, right = np.column_stack(varying), ["scanner"] * len(varying), np.zeros(len(actual))
-    for train, test in splits:
+
+    def score(split: tuple[np.ndarray, np.ndarray], rng: np.random.Generator) -> None:
+        train, test = split
         arrays = fit("best", matrix[train], columns, actual[train], groups[train], actual.max() + 1, rng)
         right[test] = probabilities("best", arrays, matrix[test], columns).argmax(axis=1) == actual[test]
+
+    list(pool.map(score, splits, rng.spawn(len(splits))))
     return accuracy(right, groups, actual)

@@ -75,9 +75,12 @@ def _points(view: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
 
 def _gaussian(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     landmarks = landmarks.astype(float)
-    squares = np.square(points).sum(axis=1)[:, None] + np.square(landmarks).sum(axis=1) - 2 * points @ landmarks.T
-    # Few columns can afford, and need, a more local kernel.
-    return np.exp(-(SHARPNESS + 4 / points.shape[1]) * squares)
+    # In place, as this is the largest matrix of a fit.
+    squares = points @ (-2 * landmarks.T)
+    squares += np.square(points).sum(axis=1)[:, None]
+    squares += np.square(landmarks).sum(axis=1)
+    squares *= -(SHARPNESS + 4 / points.shape[1])  # Few columns can afford, and need, a more local kernel.
+    return np.exp(squares, out=squares)
 
 
 def _spectrum(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
