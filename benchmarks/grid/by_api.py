@@ -12,7 +12,7 @@ from tests.server import Caller
 
 SLUG, TASK = "lab", "tasks/anthropomorphism/"
 ALL_BLOCKS = ["colour", "gravity", "entropy", "position", "anthropomorphism"]
-EXPERIMENT = {"kind": "attribution", "name": "Timed", "variable": "prompt", "consent": "Yes", "open": True}
+EXPERIMENT = {"kind": "attribution", "name": "Timed", "variable": "context", "consent": "Yes", "open": True}
 EXPORTS = (
     "drawings.csv",
     "marks.csv",

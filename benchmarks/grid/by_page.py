@@ -184,7 +184,7 @@ def _predict(visitor: Visitor) -> None:
     visitor.open("experiments/new/attribution/")
     page.get_by_label("Name", exact=True).fill("Timed")
     page.get_by_label("Consent text").fill("Yes")
-    page.locator("[name=variable]").select_option("prompt")
+    page.locator("[name=variable]").select_option("context")
     with timed("Create an experiment"):
         visitor.submit("Create")
     visitor.visit({"Show an experiment's results": re.findall(r"experiments/\d+/", page.url)[0] + "results/"})

@@ -24,10 +24,8 @@ class Stopwatch:
 
         def watch() -> None:
             nonlocal peak
-            while True:
+            while not over.wait(1):  # Seldom, as a reading slows the processes that it looks at.
                 peak = max(peak, megabytes_below(os.getpid()))
-                if over.wait(0.25):
-                    return
 
         Thread(target=watch, daemon=True).start()
         start = time.perf_counter()
@@ -36,6 +34,7 @@ class Stopwatch:
         finally:
             over.set()
         taken = time.perf_counter() - start
+        peak = max(peak, megabytes_below(os.getpid()))
         self.seconds.setdefault(step, {}).setdefault(self.interface, {})[self.count] = taken
         print(f"{self.count:>7,}  {self.interface:8}{step:52}{taken:8.2f} s {peak:6.0f} MB", flush=True)
 
