@@ -126,6 +126,20 @@ def test_a_folder_with_its_table_and_then_a_zip(new_study, open_page, callers, f
     assert listed(callers, slug, "age_group") == ["young"] * 4
 
 
+def test_save_stores_every_changed_variable(new_study, open_page, callers):
+    (slug, _), page, lead = new_study(1), open_page("lead"), callers["lead"]
+    lead("POST", f"studies/{slug}/metadata/", file=("t.csv", b"file,faith,school\nscan0.png,a,b"))
+    lead("PATCH", f"studies/{slug}/variables/faith/", {"open_to_viewers": True})
+    page.goto(f"/studies/{slug}/variables/")
+    faith, school = (page.get_by_role("form", name=name) for name in ("faith", "school"))
+    faith.get_by_label("Open to viewers").uncheck()
+    school.get_by_label("Open to viewers").check()
+    with page.expect_navigation():
+        school.get_by_role("button", name="Save").click()
+    expect(faith.get_by_label("Open to viewers")).not_to_be_checked()
+    expect(school.get_by_label("Open to viewers")).to_be_checked()
+
+
 def test_bulk_edits_masks_and_erasure(new_study, open_page, callers):
     (slug, ids), page = new_study(3), open_page("lead")
     page.goto(f"/studies/{slug}/drawings/")

@@ -71,6 +71,6 @@ window.addEventListener("submit", (event) => {
   event.preventDefault();
   attempt(form, async () => {
     await api(method, form.action, method === "DELETE" ? undefined : bodyFrom(controls(form)));
-    if (form.dispatchEvent(new Event("saved", { bubbles: true, cancelable: true }))) location.reload();
+    if (form.dispatchEvent(new CustomEvent("saved", { bubbles: true, cancelable: true, detail: method }))) location.reload();
   });
 });
