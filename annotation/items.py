@@ -28,7 +28,8 @@ MARKS = (Kind.BOX, Kind.POINT)
 MAX_CHOICES = 200
 MAX_STEPS = 21
 LONGEST = {"code": 50, "name": 200, "guidance": 20_000, "count_label": 50}
-COLOURS = [colour for *_, kind, _, colour, _ in TREE if kind != Kind.GROUP]
+SPARE_COLOURS = ["#1b5e20", "#0d1b8c", "#c0ca33", "#d500f9", "#bf6f8a", "#4dd0e1"]
+COLOURS = [colour for *_, kind, _, colour, _ in TREE if kind != Kind.GROUP] + SPARE_COLOURS
 
 
 def apply_fields(item: Item, fields: Mapping[str, Any], *, in_use: bool) -> None:
