@@ -45,7 +45,7 @@ export function startGestures(map) {
     else if (drawn && map.tool === "lasso") select(map, drawn);
   });
   watch(() => peek(undefined));
-  addEventListener("scroll", () => peek(undefined));
+  for (const type of ["scroll", "resize"]) addEventListener(type, () => peek(undefined));
 
   let factor = 1;
   map.plot.addEventListener(
