@@ -222,6 +222,7 @@ def test_a_long_change_lets_others_in_between_its_batches_and_stays_readable(lea
         states.append(list(study.drawings.values_list("variables", "stored_edits")))
         known = read_variables(study, study.drawings.all(), study.variables.all())
         assert set(known.get(variable.key, [])) <= {20150423, "20150423", "2015-04-23", "spring", None}
+        commit()  # On PostgreSQL, reading began another transaction.
 
     monkeypatch.setattr(connection, "commit", look)
     before = list(study.drawings.values_list("variables", "stored_edits"))
