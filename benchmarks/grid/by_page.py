@@ -1,4 +1,4 @@
-"""A study from start to finish in Chromium. A step ends when its page is complete, with its figures drawn."""
+"""A study from start to finish in Chromium. A step ends when what was asked for is shown, with its figures drawn."""
 
 import re
 
@@ -145,17 +145,20 @@ def _explore(visitor: Visitor, drawing: int) -> None:
         page.locator("#preview > *").first.wait_for()
     other = visitor.cluster("Cluster stored features", ALL_BLOCKS[:3])
     run = visitor.cluster("Cluster all five blocks", ALL_BLOCKS)
-    with timed("Describe the clusters"):
-        visitor.wait()
     page.goto("/")
     with timed("Open a map"):
         page.goto(f"/studies/{SLUG}/{run}", wait_until="commit")
         page.locator("#map[aria-busy=false]").wait_for()
+    with timed("Describe the clusters"):
+        page.locator("#cards[aria-busy=false]").wait_for()
     visitor.wait()
     with timed("Filter a map"):
         page.locator("[name=sex][value=female]").dispatch_event("click")
         page.locator("#map[aria-busy=false]").wait_for()
-    visitor.visit({"Find a drawing's neighbours": f"{run}?near-to={drawing}"})
+    with timed("Find a drawing's neighbours"):
+        visitor.open(f"drawings/{drawing}/")
+        page.locator("#neighbours .tile").first.wait_for()
+    visitor.open(run)
     visitor.download("Write the report", "report.html")
     visitor.download("Write the bundle", "bundle.zip")
     visitor.visit({"Compare two runs": f"{run}against/?other={other.split('/')[1]}"})
