@@ -47,13 +47,7 @@ class Study:
 
 
 def journey(lead: Caller, lab: Lab, timed: Stopwatch) -> None:
-    study = Study(lead)
-    with timed("Import the images"):
-        by_api_in_batches(lead, SLUG, sorted(lab.images.iterdir()))
-    with timed("Apply the table"):
-        assert study("POST", "metadata/", upload=lab.table)["matched"] == lab.count
-    with timed("Measure and cluster"):
-        study.run(blocks=ALL_BLOCKS[:3])
+    study = _begin(lead, lab, timed)
     drawing = _annotate(study, lab, timed)
     _explore(study, drawing, timed)
     _compare(study, timed)
@@ -63,6 +57,29 @@ def journey(lead: Caller, lab: Lab, timed: Stopwatch) -> None:
         study("POST", "drawings/edit/", {"filter": {}, "context": "home"})
     with timed("Erase a drawing"):
         study("DELETE", f"drawings/{drawing}/")
+
+
+def slow_journey(lead: Caller, lab: Lab, timed: Stopwatch, blocks: list[str]) -> None:
+    study = _begin(lead, lab, timed)
+    for block in blocks:
+        with timed(f"Measure {block} and cluster"):
+            study.run(blocks=[block])
+        with timed(f"Classify on {block}"):
+            study.run(kind="classification", target="prompt", blocks=[block])
+        if block == "complexity":
+            with timed("Classify with the paper's network"):
+                study.run(kind="classification", target="prompt", model="paper")
+
+
+def _begin(lead: Caller, lab: Lab, timed: Stopwatch) -> Study:
+    study = Study(lead)
+    with timed("Import the images"):
+        by_api_in_batches(lead, SLUG, sorted(lab.images.iterdir()))
+    with timed("Apply the table"):
+        assert study("POST", "metadata/", upload=lab.table)["matched"] == lab.count
+    with timed("Measure and cluster"):
+        study.run(blocks=ALL_BLOCKS[:3])
+    return study
 
 
 def _annotate(study: Study, lab: Lab, timed: Stopwatch) -> int:
@@ -124,14 +141,6 @@ def _compare(study: Study, timed: Stopwatch) -> None:
 def _predict(study: Study, timed: Stopwatch) -> None:
     with timed("Classify on colour and gravity"):
         study.run(kind="classification", target="prompt", blocks=ALL_BLOCKS[:2])
-    for block in timed.slow_blocks:
-        with timed(f"Measure {block} and cluster"):
-            study.run(blocks=[block])
-        with timed(f"Classify on {block}"):
-            study.run(kind="classification", target="prompt", blocks=[block])
-    if "complexity" in timed.slow_blocks:
-        with timed("Classify with the paper's network"):
-            study.run(kind="classification", target="prompt", model="paper")
     with timed("Create an experiment"):
         experiment = study("POST", "experiments/", EXPERIMENT)
     with timed("Show an experiment's results"):

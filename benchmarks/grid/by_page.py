@@ -1,6 +1,8 @@
 """A study from start to finish in Chromium. A step ends when what was asked for is shown, with its figures drawn."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -75,14 +77,7 @@ class Visitor:
 
 
 def journey(lead: Caller, lab: Lab, timed: Stopwatch) -> None:
-    with sync_playwright() as playwright:
-        page = launch(playwright).new_page(base_url=lead.server.url, viewport={"width": 1440, "height": 900})
-        page.set_default_timeout(HOUR_MS if lab.count > 100 else 60_000)
-        page.on("dialog", lambda dialog: dialog.accept())
-        sign_in(page, lead.server, lead.name)
-        visitor = Visitor(page, timed)
-        _import(visitor, lab)
-        visitor.cluster("Measure and cluster", ALL_BLOCKS[:3])
+    with _begin(lead, lab, timed) as visitor:
         drawing, other = (each["id"] for each in lead("GET", f"studies/{SLUG}/drawings/")["results"][:2])
         _annotate(visitor, lab, other)
         _explore(visitor, drawing)
@@ -91,6 +86,28 @@ def journey(lead: Caller, lab: Lab, timed: Stopwatch) -> None:
         _predict(visitor)
         _export(visitor)
         _change(visitor, drawing)
+
+
+def slow_journey(lead: Caller, lab: Lab, timed: Stopwatch, blocks: list[str]) -> None:
+    with _begin(lead, lab, timed) as visitor:
+        for block in blocks:
+            visitor.cluster(f"Measure {block} and cluster", [block])
+            visitor.classify(f"Classify on {block}", [block])
+            if block == "complexity":
+                visitor.classify("Classify with the paper's network", [block], "paper")
+
+
+@contextmanager
+def _begin(lead: Caller, lab: Lab, timed: Stopwatch) -> Iterator[Visitor]:
+    with sync_playwright() as playwright:
+        page = launch(playwright).new_page(base_url=lead.server.url, viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(HOUR_MS if lab.count > 100 else 60_000)
+        page.on("dialog", lambda dialog: dialog.accept())
+        sign_in(page, lead.server, lead.name)
+        visitor = Visitor(page, timed)
+        _import(visitor, lab)
+        visitor.cluster("Measure and cluster", ALL_BLOCKS[:3])
+        yield visitor
 
 
 def _import(visitor: Visitor, lab: Lab) -> None:
@@ -179,11 +196,6 @@ def _compare(visitor: Visitor) -> None:
 def _predict(visitor: Visitor) -> None:
     page, timed = visitor.page, visitor.timed
     visitor.classify("Classify on colour and gravity", ALL_BLOCKS[:2])
-    for block in timed.slow_blocks:
-        visitor.cluster(f"Measure {block} and cluster", [block])
-        visitor.classify(f"Classify on {block}", [block])
-    if "complexity" in timed.slow_blocks:
-        visitor.classify("Classify with the paper's network", ["complexity"], "paper")
     visitor.open("experiments/new/attribution/")
     page.get_by_label("Name", exact=True).fill("Timed")
     page.get_by_label("Consent text").fill("Yes")

@@ -1,6 +1,8 @@
 """A study through the library, as cells of a notebook in a new process."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, nullcontext
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -27,27 +29,35 @@ def _run_cell(code: str) -> None:
 
 
 def journey(folder: Path, lab: Lab, timed: Stopwatch) -> None:
+    with _notebook(folder, lab, timed) as cell:
+        cell("import limner\ntable = limner.extract_features(images)\nlimner.cluster(table)", "Measure and cluster")
+        cell("result = limner.cluster(table)", "Cluster stored features")
+        cell("limner.write_results(result, table, results)", "Write the report")
+        cell(JOIN)
+        cell(COMPARE, "Compare one feature")
+        cell("limner.classify(frame, target='prompt', blocks=['colour', 'gravity'])", "Classify on colour and gravity")
+
+
+def slow_journey(folder: Path, lab: Lab, timed: Stopwatch, blocks: list[str]) -> None:
+    with _notebook(folder, lab, timed) as cell:
+        for block in blocks:
+            measure = f"import limner\ntable = limner.extract_features(images, blocks=[{block!r}])"
+            cell(f"{measure}\nlimner.cluster(table, blocks=[{block!r}])", f"Measure {block} and cluster")
+            cell(JOIN)
+            cell("limner.classify(frame, target='prompt')", f"Classify on {block}")
+            if block == "complexity":
+                cell("limner.classify(frame, target='prompt', model='paper')", "Classify with the paper's network")
+
+
+@contextmanager
+def _notebook(folder: Path, lab: Lab, timed: Stopwatch) -> Iterator[Callable[..., None]]:
+    """Gives a function that runs a cell, and times it if it is named as a step."""
     with ProcessPoolExecutor(1, get_context("spawn")) as kernel:
 
-        def run(code: str) -> None:
-            kernel.submit(_run_cell, code).result()
+        def cell(code: str, step: str = "") -> None:
+            with timed(step) if step else nullcontext():
+                kernel.submit(_run_cell, code).result()
 
-        def cell(step: str, code: str) -> None:
-            with timed(step):
-                run(code)
-
-        run(f"images, table_path, results = {str(lab.images)!r}, {str(lab.table)!r}, {str(folder)!r}")
-        cell("Measure and cluster", "import limner\ntable = limner.extract_features(images)\nlimner.cluster(table)")
-        cell("Cluster stored features", "result = limner.cluster(table)")
-        cell("Write the report", "limner.write_results(result, table, results)")
-        run(JOIN)
-        cell("Compare one feature", COMPARE)
-        cell("Classify on colour and gravity", "limner.classify(frame, target='prompt', blocks=['colour', 'gravity'])")
-        for block in timed.slow_blocks:
-            measure = f"table = limner.extract_features(images, blocks=[{block!r}])"
-            cell(f"Measure {block} and cluster", f"{measure}\nlimner.cluster(table, blocks=[{block!r}])")
-            run(JOIN)
-            cell(f"Classify on {block}", "limner.classify(frame, target='prompt')")
-            if block == "complexity":
-                cell("Classify with the paper's network", "limner.classify(frame, target='prompt', model='paper')")
-        run("from joblib.externals.loky import get_reusable_executor\nget_reusable_executor().shutdown()")
+        cell(f"images, table_path, results = {str(lab.images)!r}, {str(lab.table)!r}, {str(folder)!r}")
+        yield cell
+        cell("from joblib.externals.loky import get_reusable_executor\nget_reusable_executor().shutdown()")

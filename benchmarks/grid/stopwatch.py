@@ -12,8 +12,6 @@ from benchmarks.memory import megabytes_below
 
 @dataclass
 class Stopwatch:
-    slow_blocks: tuple[str, ...]
-    """Which of complexity and embedding to measure."""
     interface: str = ""
     count: int = 0
     seconds: dict[str, dict[str, dict[int, float]]] = field(default_factory=dict)
