@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from more_itertools import chunked
 
 from analysis.models import Measurement
 from drawings.files import picture
@@ -96,7 +97,7 @@ def measure_first(job: Job, drawings: DrawingQuerySet, blocks: Sequence[str], re
     most = SLOW_PART_DRAWINGS if any(MEASURED[name].on_request for name in wanted) else PART_DRAWINGS
     size = min(max(PART_PIXELS * len(missing) // sum(width * height for _, width, height in missing), 1), most)
     work = {"blocks": wanted, "recipe": recipe, "model": _model_of(wanted)}
-    parts = ({"ids": [row[0] for row in missing[at : at + size]], **work} for at in range(0, len(missing), size))
+    parts = ({"ids": ids, **work} for ids in chunked((row[0] for row in missing), size))
     message = f"Measuring {len(missing):,} drawing{'s' if len(missing) > 1 else ''}"
     queue.split(job, message, "analysis.measuring.measure_part", parts)
     return True

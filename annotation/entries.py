@@ -6,6 +6,7 @@ from django.db import connection, transaction
 from django.db.models import Case, Count, Exists, F, Model, OuterRef, QuerySet, Subquery, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Random
+from more_itertools import chunked
 
 from annotation.models import Annotation, QueueEntry, Task
 
@@ -69,5 +70,5 @@ def _draw_overlap(task: Task) -> None:
     before = {drawing for drawing, _ in earlier}
     sample.exclude(required=task.overlap_raters).update(required=task.overlap_raters)
     for drawings, required in ((sorted(before - chosen), 1), (sorted(chosen - before), task.overlap_raters)):
-        for start in range(0, len(drawings), BATCH):
-            task.queue.filter(drawing__in=drawings[start : start + BATCH]).update(required=required)
+        for batch in chunked(drawings, BATCH):
+            task.queue.filter(drawing__in=batch).update(required=required)

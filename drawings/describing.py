@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import F, Q
+from more_itertools import chunked
 
 from drawings.files import decoders
 from drawings.metadata import Choices, Column, Matches, Metadata, Row, read_metadata
@@ -14,7 +15,7 @@ from drawings.models import Drawing, Variable, WaitingRow
 from drawings.names import match, name_key, paged
 from drawings.retyping import TEXTUAL, check_values, loosen, retype
 from drawings.signals import drawings_changed
-from drawings.values import BATCH, DESCRIPTION, assign, in_batches, known_values, save_all, turn
+from drawings.values import BATCH, DESCRIPTION, assign, known_values, save_all, turn
 from limner.ages import age_group
 from limner.errors import InputError
 from studies.access import Access
@@ -74,7 +75,7 @@ def apply_table(
         check_values(variable, kind, _values_left(study, variable.key, matches))
         report.warnings.append(f"“{variable.label}” changes from {variable.type} to {kind}.")
     if preview:
-        for ids in in_batches(list(matches.matched)):
+        for ids in chunked(matches.matched, BATCH):
             _assign_matched(study, ids, matches.matched, report)
     else:
         _write(study, metadata.columns, retyped, matches, report)
@@ -180,10 +181,10 @@ def _write(
         for variable in retyped:
             loosen(variable)
         drawings_changed.send(Drawing, study=study)
-    for rows in in_batches(matches.unmatched):
+    for rows in chunked(matches.unmatched, BATCH):
         with turn(study):
             _keep_waiting(study, rows)
-    for ids in in_batches(list(matches.matched)):
+    for ids in chunked(matches.matched, BATCH):
         with turn(study):
             save_all(Drawing, _assign_matched(study, ids, matches.matched, report), DESCRIPTION)
             study.waiting_rows.filter(drawing__in=ids).delete()

@@ -10,11 +10,12 @@ from typing import Any
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
+from more_itertools import chunked
 
 from drawings.models import Drawing, Variable, WaitingRow
 from drawings.names import as_text
 from drawings.signals import drawings_changed
-from drawings.values import in_batches, save_all, turn
+from drawings.values import BATCH, save_all, turn
 from limner.errors import InputError
 from limner.tables.numerals import readings
 
@@ -50,7 +51,7 @@ def rewrite(variable: Variable, change: Callable[[Any], Any]) -> None:
     """Change the variable's value in all drawings and waiting rows, a batch at a time. None removes it."""
     key = variable.key
     for holders in _holders(variable):
-        for ids in in_batches(list(holders.values_list("id", flat=True))):
+        for ids in chunked(holders.values_list("id", flat=True), BATCH):
             with turn(variable.study):
                 changed = []
                 for row in holders.model.objects.filter(pk__in=ids):

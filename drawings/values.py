@@ -56,7 +56,3 @@ def assign(drawing: Drawing, fields: Mapping[str, Any], variables: Mapping[str, 
 def save_all(model: type[Drawing] | type[WaitingRow], rows: Iterable[Any], fields: Iterable[str]) -> None:
     """Update rows that were read under `lock`. An upsert is some twenty times faster than `bulk_update`."""
     model.objects.bulk_create(rows, BATCH, update_conflicts=True, update_fields=list(fields), unique_fields=["id"])
-
-
-def in_batches(ids: list[Any]) -> Iterable[list[Any]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import orjson
 from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
+from more_itertools import chunked
 
 from annotation.models import Annotation, AnnotationQuerySet, Item
 from drawings.models import Drawing, DrawingQuerySet
@@ -134,9 +135,8 @@ class Selection:
 
     def by_drawing(self, task: str) -> Iterator[list[Submission]]:
         """Each annotated drawing's annotations. Short queries keep memory flat, and no cursor open between pieces."""
-        pictures = list(self.pictures.values())
-        for start in range(0, len(pictures), BATCH_DRAWINGS):
-            batch: dict[int, list[Any]] = {picture.id: [] for picture in pictures[start : start + BATCH_DRAWINGS]}
+        for pictures in chunked(self.pictures.values(), BATCH_DRAWINGS):
+            batch: dict[int, list[Any]] = {picture.id: [] for picture in pictures}
             for drawing, *row in _rows(self._chosen(Annotation.objects.filter(drawing__in=list(batch)), task)):
                 batch[drawing].append(row)
             # A rater or an item may be newer than the export.

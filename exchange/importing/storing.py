@@ -1,6 +1,6 @@
 """Carrying out an import's plan."""
 
-from itertools import islice
+from more_itertools import chunked
 
 from annotation.models import Rater, Task
 from annotation.raters import rater_named
@@ -28,8 +28,7 @@ def carry_out(access: Access, plan: Plan) -> Steps[None]:
         access.log("import", f"Began on {len(steps):,} annotations from {', '.join(sorted(plan.reading.formats))}")
     done = 0
     for slug, task in tasks.items():
-        remaining = (step for step in steps if step.task == slug)
-        while batch := list(islice(remaining, BATCH)):
+        for batch in chunked((step for step in steps if step.task == slug), BATCH):
             _save(task, batch, raters)
             done += len(batch)
             yield Progress(done / len(steps), f"Saved {done:,} of {len(steps):,} annotations")

@@ -9,6 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import median_high
 
+from more_itertools import chunked
+
 from limner.errors import InputError
 from limner.tables.numerals import MISSING, readings
 from limner.tables.table import END, Table, fold
@@ -144,7 +146,7 @@ def _table(
     lines: list[int] = []
     short: list[int] = []
     parts: list[list[str]] = [[] for _ in header]
-    while batch := list(islice(body, _BATCH)):
+    for batch in chunked(body, _BATCH):
         lines += [line for line, _ in batch]
         if len(lines) > max_rows:
             raise InputError(f"The table has more than {max_rows:,} rows, which is the limit.")
