@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from drawings.metadata.cells import convert, is_date, known, present, read_dates
@@ -14,6 +13,7 @@ from drawings.metadata.countries import country_code
 from limner.errors import InputError
 from limner.tables import Table, fold
 from limner.tables.numerals import MISSING, readings
+from limner.tables.spellings import usual_spellings
 
 
 def _words(**spellings: str) -> dict[str, str]:
@@ -109,17 +109,17 @@ def read_permissions(table: Table, header: str) -> list[bool | None]:
 
 
 def read_categories(table: Table, header: str, warnings: list[str]) -> list[str | None]:
-    """Words that differ only in letter case take their commonest spelling. Codes such as `a` and `A` stay apart."""
     cells = convert(table, header, lambda cell: " ".join(unicodedata.normalize("NFC", cell).split()), keep=present)
-    usual: dict[str, str] = {}
-    respelt: dict[str | None, str] = {}
-    for cell, _ in Counter(filter(None, cells)).most_common():
-        if len(cell) > 2 and cell.replace(" ", "").isalpha() and usual.setdefault(cell.lower(), cell) != cell:
-            respelt[cell] = usual[cell.lower()]
-    if respelt:
-        changes = ", ".join(f"“{typed}” as “{read}”" for typed, read in islice(respelt.items(), 5))
-        warnings.append(f"Letter case was ignored in “{header}”, which reads {changes}.")
-    return [respelt.get(cell, cell) for cell in cells]
+    usual = usual_spellings(Counter(filter(None, cells)))
+    if respelt := [f"“{typed}” as “{read}”" for typed, read in usual.items() if typed != read]:
+        warnings.append(f"Letter case was ignored in “{header}”, which reads {', '.join(respelt[:5])}.")
+    kept = dict.fromkeys(usual.values())
+    alike = Counter(map(str.lower, kept))
+    if apart := [f"“{code}”" for code in sorted(kept, key=str.lower) if alike[code.lower()] > 1]:
+        warnings.append(
+            f"“{header}” has codes that differ only in case, and stay apart: {', '.join(apart[:6])}."
+        )
+    return [cell and usual[cell] for cell in cells]
 
 
 def variable_type(table: Table, header: str, warnings: list[str]) -> str:

@@ -15,6 +15,7 @@ from drawings.metadata import variable_key
 from exchange.readers.records import Label, Reading, plain
 from limner.errors import InputError
 from limner.marks import NONE
+from limner.tables.spellings import usual_spellings
 from studies.models import Study
 
 NEW, SKIP = ":new", ":skip"
@@ -116,11 +117,8 @@ def _options(label: Label, reading: Reading) -> list[Any]:
         steps := [answer for answer in given if isinstance(answer, int) and abs(answer) < 1000]
     ):
         return list(range(min(*steps, 1), max(*steps, SHORTEST_SCALE) + 1))
-    # As in a table of metadata, words take their commonest spelling, and codes such as `a` and `A` stay apart.
-    usual: dict[str, str] = {}
-    for spelt in (str(answer) for answer, _ in given.most_common()):
-        usual.setdefault(plain(spelt) if len(spelt) > 2 else spelt, spelt)
-    return sorted(usual.values()) if label.kind == "choice" else []
+    usual = usual_spellings(Counter(map(str, given.elements())))
+    return sorted(set(usual.values())) if label.kind == "choice" else []
 
 
 def counts_new_items(study: Study) -> bool:

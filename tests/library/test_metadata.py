@@ -169,6 +169,20 @@ def test_one_category_is_not_split_by_its_spelling():
     assert values("context", table("context", *cells)) == ["école privée"] * 4
 
 
+@pytest.mark.parametrize(
+    ("usual", "stray"), [("Grade 1", "grade 1"), ("Don't know", "don't know"), ("St. Mary", "ST. MARY"), ("No", "no")]
+)
+def test_letter_case_splits_no_word_or_phrase(usual, stray):
+    assert values("context", table("context", stray, usual, usual, "other")) == [usual] * 3 + ["other"]
+
+
+@pytest.mark.parametrize("codes", [("3a", "3A", "other"), ("Aa", "AA", "b")])
+def test_codes_that_differ_in_letter_case_stay_apart_and_are_named(codes):
+    metadata = read_metadata(table("context", *codes))
+    assert [row.values["context"] for row in metadata.rows] == list(codes)
+    assert metadata.warnings[0].endswith(f"stay apart: “{codes[0]}”, “{codes[1]}”.")
+
+
 def test_a_stray_word_among_numbers_is_kept_and_named():
     metadata = read_metadata(table("score", "1", "2", "3", "absent"))
     assert metadata.rows[3].values["variables"] == {"score": "absent"}

@@ -192,6 +192,14 @@ def test_typed_answers_are_not_split_or_lost_by_their_spelling(study, lead, add_
     assert study.items.get(code="sky").options == ["night", "Été"]
 
 
+def test_no_is_one_option_in_any_letter_case(study, lead, add_drawing):
+    for _ in range(4):
+        add_drawing()
+    upload(lead, "answers.csv", "drawing,item,answer\nscan0,sun,No\nscan1,sun,no\nscan2,sun,No\nscan3,sun,Yes\n")
+    answers = Annotation.objects.order_by("drawing").values_list("submitted_answers__sun", flat=True)
+    assert list(answers) == ["No", "No", "No", "Yes"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
