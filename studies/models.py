@@ -42,6 +42,10 @@ class Study(models.Model):
     def age_boundaries(self) -> tuple[int, int]:
         return self.middle_from_months, self.old_from_months
 
+    def file_name(self, name: str) -> str:
+        """A result's file says so when no child drew the drawings."""
+        return f"synthetic-{name}" if self.synthetic else name
+
 
 class Member(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="members")

@@ -65,18 +65,15 @@ class ComparingView(StudyView):
             return Response(shapes.MeasuringSerializer(job).data, status=202)
         return respond(in_child(work, self.access, self.question))
 
-    def file_name(self, name: str) -> str:
-        return "synthetic-" * self.access.study.synthetic + name
-
     def csv_file(self, name: str, header: Any, rows: Any) -> HttpResponseBase:
-        return download(csv_chunks(header, rows), self.file_name(name), "text/csv; charset=utf-8")
+        return download(csv_chunks(header, rows), self.access.study.file_name(name), "text/csv; charset=utf-8")
 
     def figure_files(self, work: Callable[..., Any]) -> HttpResponseBase:
         synthetic, wanted = self.access.study.synthetic, self.request.query_params.get("format", "csv")
 
         def respond(found: Any) -> HttpResponseBase:
             content = in_child(zipped_figures, found.figures, wanted, synthetic)
-            return download([content], self.file_name("figures.zip"), "application/zip")
+            return download([content], self.access.study.file_name("figures.zip"), "application/zip")
 
         return self.once_measured(work, respond)
 
@@ -159,7 +156,7 @@ class GroupImage(ComparingView):
         """The mean of a group's drawings."""
         as_figure, group = bool(request.query_params.get("download")), request.query_params.get("group", "")
         image = in_child(group_image, self.access, self.question, group, as_figure)
-        name = self.file_name(f"mean-of-{image.count}-{slugify(group, True)}.png")
+        name = self.access.study.file_name(f"mean-of-{image.count}-{slugify(group, True)}.png")
         disposition = str(content_disposition_header(as_figure, name))
         return HttpResponse(image.png, content_type="image/png", headers={"Content-Disposition": disposition})
 

@@ -31,7 +31,7 @@ class RunDownload(RunView):
         small = len(view.snapshot.inputs.ids) <= SMALL_DRAWINGS and view.query.get("format", "csv") == "csv"
         content = write(view) if small else in_child(_written, write, view.access, view.run, view.query)
         self.access.log("export", f"{name} of run {self.kwargs['pk']}")
-        return download([content], "synthetic-" * self.access.study.synthetic + name, content_type)
+        return download([content], self.access.study.file_name(name), content_type)
 
 
 class RunPoints(RunDownload):

@@ -107,7 +107,7 @@ class PredictionTable(ModelView):
             found = predictions.selected(self.access, run, request.query_params.dict())
             rows = (list(self.described(run, row).values()) for row in found.iterator(2000))
         self.access.log("export", f"The predictions of run {run.pk}")
-        name = "synthetic-" * self.access.study.synthetic + "predictions.csv"
+        name = self.access.study.file_name("predictions.csv")
         return download(csv_chunks(header, rows), name, "text/csv; charset=utf-8")
 
     def _item_cells(self, row: ItemPrediction) -> list[Any]:
