@@ -38,9 +38,10 @@ class Age:
 
     def __str__(self) -> str:
         years, months = divmod(self.months, 12)
-        if self.span == 11 and not months:
-            return f"{years} years"
-        return f"{self.months}–{self.months + self.span} months" if self.span else f"{years} years {months} months"
+        whole_years = f"{years} year{'s' * (years != 1)}"
+        if not self.span:
+            return f"{whole_years} {months} month{'s' * (months != 1)}"
+        return whole_years if self.span == 11 and not months else f"{self.months}–{self.months + self.span} months"
 
 
 def age_group(age: Age | None, boundaries: tuple[int, int] = BOUNDARIES) -> AgeGroup | None:

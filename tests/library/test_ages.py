@@ -56,3 +56,10 @@ def test_only_completed_months_count():
     assert age_on(date(2005, 10, 15), date(2015, 4, 15)) == Age(114)
     with pytest.raises(InputError):
         age_on(date(2015, 4, 15), date(2005, 10, 15))
+
+
+@pytest.mark.parametrize(
+    ("age", "text"), [(Age(157), "13 years 1 month"), (Age(14), "1 year 2 months"), (Age(108, 11), "9 years")]
+)
+def test_an_age_is_written_as_it_would_be_said_and_read_back(age, text):
+    assert (str(age), parse_age(text)) == (text, age)
