@@ -101,5 +101,5 @@ def _same(wanted: Any, value: Any) -> bool:
     """A filter may give the number 7 as 7, "7" or "7.0"."""
     try:
         return str(wanted) == value if isinstance(value, str) else float(wanted) == value
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False

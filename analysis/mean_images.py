@@ -44,7 +44,7 @@ def _mean_image(study: Study, ids: set[int], publishable_only: bool) -> MeanImag
             with open_rendition(drawing, "thumbnail") as file, Image.open(file, formats=["JPEG"]) as thumbnail:
                 # Stretched to one shape, as positions are shares of each drawing's own page.
                 total += np.asarray(thumbnail.convert("RGB").resize(size, Image.Resampling.BILINEAR))
-        except (InputError, FileNotFoundError):
+        except InputError, FileNotFoundError:
             continue
         count += 1
     if not count:

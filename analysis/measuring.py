@@ -1,11 +1,11 @@
 """Storing pixel features. They are computed only when missing or out of date, in parts that workers share."""
 
 from collections.abc import Iterable, Sequence
+from itertools import batched
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from more_itertools import chunked
 
 from analysis.models import Measurement
 from drawings.files import picture
@@ -26,7 +26,7 @@ SLOW_PART_DRAWINGS = 20
 QUIET_SECONDS = 5
 
 
-def _paper_tone(sheet: "Sheet") -> Values:
+def _paper_tone(sheet: Sheet) -> Values:
     from limner.extraction import paper_tone
 
     return paper_tone(sheet)
@@ -97,7 +97,7 @@ def measure_first(job: Job, drawings: DrawingQuerySet, blocks: Sequence[str], re
     most = SLOW_PART_DRAWINGS if any(MEASURED[name].on_request for name in wanted) else PART_DRAWINGS
     size = min(max(PART_PIXELS * len(missing) // sum(width * height for _, width, height in missing), 1), most)
     work = {"blocks": wanted, "recipe": recipe, "model": _model_of(wanted)}
-    parts = ({"ids": ids, **work} for ids in chunked((row[0] for row in missing), size))
+    parts = ({"ids": ids, **work} for ids in batched((row[0] for row in missing), size))
     message = f"Measuring {len(missing):,} drawing{'s' if len(missing) > 1 else ''}"
     queue.split(job, message, "analysis.measuring.measure_part", parts)
     return True
@@ -115,7 +115,7 @@ def measure_part(job: Job, ids: list[int], blocks: list[str], recipe: Recipe, mo
         sheet, error = None, ""
         try:
             sheet = Sheet(picture(drawing), recipe=recipe)
-        except (InputError, FileNotFoundError):
+        except InputError, FileNotFoundError:
             error = "its stored image is missing or damaged"
         for block in (MEASURED[name] for name in blocks if drawing.pk in lacking[name]):
             values = dict(block.measure(sheet)) if sheet and block.measure else {}

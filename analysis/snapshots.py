@@ -31,7 +31,7 @@ class Inputs:
     variables: dict[str, list[Any]]
     """All of them: show a member only those in `variables_for`."""
 
-    def without(self, rows: Collection[int]) -> "Inputs":
+    def without(self, rows: Collection[int]) -> Inputs:
         gone = np.isin(np.arange(len(self.ids)), list(rows))
 
         def blanked(values: list[Any], blank: Any) -> list[Any]:
@@ -50,7 +50,7 @@ class Inputs:
         return archive.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Inputs":
+    def from_bytes(cls, data: bytes) -> Inputs:
         with np.load(BytesIO(data), allow_pickle=False) as archive:
             facts = orjson.loads(archive["facts"].tobytes())
             recipe: Recipe = facts["recipe"]
@@ -67,7 +67,7 @@ class Snapshot:
     _typicality: dict[int, np.ndarray] = field(default_factory=dict)
 
     @staticmethod
-    def of(run: Run) -> "Snapshot":
+    def of(run: Run) -> Snapshot:
         """Requests share what this returns, so never change it."""
         return _load(run.pk, run.snapshot_stamp)
 
@@ -131,11 +131,11 @@ class Snapshot:
             self._typicality[clusters] = self.result.typicality_ranks(clusters)
         return self._typicality[clusters]
 
-    def without(self, drawing_ids: Collection[int]) -> "Snapshot":
+    def without(self, drawing_ids: Collection[int]) -> Snapshot:
         rows = np.flatnonzero(np.isin(self.inputs.ids, list(drawing_ids))).tolist()
         return Snapshot(self.inputs.without(rows), self.result.without(rows)) if rows else self
 
-    def without_variables(self, keys: Collection[str]) -> "Snapshot":
+    def without_variables(self, keys: Collection[str]) -> Snapshot:
         kept = {key: values for key, values in self.inputs.variables.items() if key not in keys}
         return Snapshot(replace(self.inputs, variables=kept), self.result)
 

@@ -1,12 +1,12 @@
 """Keeping a task's queue in step with its drawings, and drawing the sample that several annotators see."""
 
 from collections import Counter
+from itertools import batched
 
 from django.db import connection, transaction
 from django.db.models import Case, Count, Exists, F, Model, OuterRef, QuerySet, Subquery, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Random
-from more_itertools import chunked
 
 from annotation.models import Annotation, QueueEntry, Task
 
@@ -70,5 +70,5 @@ def _draw_overlap(task: Task) -> None:
     before = {drawing for drawing, _ in earlier}
     sample.exclude(required=task.overlap_raters).update(required=task.overlap_raters)
     for drawings, required in ((sorted(before - chosen), 1), (sorted(chosen - before), task.overlap_raters)):
-        for batch in chunked(drawings, BATCH):
+        for batch in batched(drawings, BATCH):
             task.queue.filter(drawing__in=batch).update(required=required)

@@ -33,7 +33,7 @@ class Selection:
     sort: str = ""
 
     @classmethod
-    def from_query(cls, query: QueryDict) -> "Selection":
+    def from_query(cls, query: QueryDict) -> Selection:
         words = (query.get(name, "") for name in ("q", "view", "sort"))
         return cls(conditions_in(query, ignore=PARAMETERS), *words)
 

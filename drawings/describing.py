@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db.models import F, Q
-from more_itertools import chunked
 
 from drawings.files import decoders
 from drawings.metadata import Choices, Column, Matches, Metadata, Row, read_metadata
@@ -75,7 +75,7 @@ def apply_table(
         check_values(variable, kind, _values_left(study, variable.key, matches))
         report.warnings.append(f"“{variable.label}” changes from {variable.type} to {kind}.")
     if preview:
-        for ids in chunked(matches.matched, BATCH):
+        for ids in batched(matches.matched, BATCH):
             _assign_matched(study, ids, matches.matched, report)
     else:
         _write(study, metadata.columns, retyped, matches, report)
@@ -181,10 +181,10 @@ def _write(
         for variable in retyped:
             loosen(variable)
         drawings_changed.send(Drawing, study=study)
-    for rows in chunked(matches.unmatched, BATCH):
+    for rows in batched(matches.unmatched, BATCH):
         with turn(study):
             _keep_waiting(study, rows)
-    for ids in chunked(matches.matched, BATCH):
+    for ids in batched(matches.matched, BATCH):
         with turn(study):
             save_all(Drawing, _assign_matched(study, ids, matches.matched, report), DESCRIPTION)
             study.waiting_rows.filter(drawing__in=ids).delete()

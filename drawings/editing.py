@@ -1,9 +1,8 @@
 """A lead's changes to drawings."""
 
 from collections.abc import Mapping
+from itertools import batched
 from typing import Any
-
-from more_itertools import chunked
 
 from drawings import files
 from drawings.metadata import country_code
@@ -25,7 +24,7 @@ def edit_drawings(access: Access, drawings: DrawingQuerySet, changes: Mapping[st
     """Make the same changes to each drawing, a batch at a time. Returns how many were not like that already."""
     study, fields, count = access.study, _fields(changes), 0
     _variables(study, changes)
-    for ids in chunked(drawings.values_list("id", flat=True), BATCH):
+    for ids in batched(drawings.values_list("id", flat=True), BATCH):
         changed, stale = [], set()
         with turn(study):
             # Read again, as a variable may have changed its type since the last batch.

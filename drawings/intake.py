@@ -132,7 +132,7 @@ def _decode(function: Callable[..., Any], *arguments: Any) -> Drawing | int | In
         return files.decoders.call(function, *arguments, max_pixels, seconds=settings.LIMNER_IMAGE_SECONDS)
     except InputError as error:
         return error
-    except (CrashedError, ChildError):
+    except CrashedError, ChildError:
         return InputError(CRASHED)
     except TooSlowError:
         return InputError(f"The file took more than the limit of {settings.LIMNER_IMAGE_SECONDS} s to decode.")

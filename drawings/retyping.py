@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
+from itertools import batched
 from typing import Any
 
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
-from more_itertools import chunked
 
 from drawings.models import Drawing, Variable, WaitingRow
 from drawings.names import as_text
@@ -51,7 +51,7 @@ def rewrite(variable: Variable, change: Callable[[Any], Any]) -> None:
     """Change the variable's value in all drawings and waiting rows, a batch at a time. None removes it."""
     key = variable.key
     for holders in _holders(variable):
-        for ids in chunked(holders.values_list("id", flat=True), BATCH):
+        for ids in batched(holders.values_list("id", flat=True), BATCH):
             with turn(variable.study):
                 changed = []
                 for row in holders.model.objects.filter(pk__in=ids):

@@ -84,7 +84,7 @@ def _log_line(chosen: Format, selection: Selection) -> str:
     return ", ".join(parts + ["with images"] * selection.images)
 
 
-def _pieces(chosen: Format, selection: Selection) -> Generator[bytes, None, None]:
+def _pieces(chosen: Format, selection: Selection) -> Generator[bytes]:
     heavy = selection.images or chosen.extension == "xlsx" or not chosen.filtered
     work = chosen.name, replace(selection, left_out=Counter())  # A copy forgets the drawings of an earlier attempt.
     notes = yield from (stepwise(_written, *work) if heavy or not _is_small(selection) else _written(*work))

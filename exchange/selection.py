@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import batched
 from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
-from more_itertools import chunked
 
 from annotation.models import Annotation, AnnotationQuerySet, Item
 from drawings.models import Drawing, DrawingQuerySet
@@ -135,7 +135,7 @@ class Selection:
 
     def by_drawing(self, task: str) -> Iterator[list[Submission]]:
         """Each annotated drawing's annotations. Short queries keep memory flat, and no cursor open between pieces."""
-        for pictures in chunked(self.pictures.values(), BATCH_DRAWINGS):
+        for pictures in batched(self.pictures.values(), BATCH_DRAWINGS):
             batch: dict[int, list[Any]] = {picture.id: [] for picture in pictures}
             for drawing, *row in _rows(self._chosen(Annotation.objects.filter(drawing__in=list(batch)), task)):
                 batch[drawing].append(row)

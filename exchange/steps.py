@@ -3,14 +3,12 @@
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from django.conf import settings
 
 from studies.jobs.awaited import own_child
 
-T = TypeVar("T")
-Step = TypeVar("Step")
 PACE_SECONDS = 0.2
 
 _begun: Generator[Any, None, Any]
@@ -23,10 +21,10 @@ class Progress(NamedTuple):
     message: str
 
 
-Steps = Generator[Progress, None, T]
+type Steps[T] = Generator[Progress, None, T]
 
 
-def stepwise(work: Callable[..., Generator[Step, None, T]], *arguments: Any) -> Generator[Step, None, T]:
+def stepwise[Step, T](work: Callable[..., Generator[Step, None, T]], *arguments: Any) -> Generator[Step, None, T]:
     """`work(*arguments)` in a child, which rests between steps. The time limit is for each step."""
     with own_child() as child:
         child.call(_begin, work, arguments, seconds=settings.LIMNER_JOB_SECONDS)
@@ -53,7 +51,7 @@ def _advance() -> tuple[bool, Any]:
     return False, step
 
 
-def completed(steps: Steps[T], show: Callable[[float, str], object] = lambda done, message: None) -> T:
+def completed[T](steps: Steps[T], show: Callable[[float, str], object] = lambda done, message: None) -> T:
     with closing(steps):
         try:
             while True:

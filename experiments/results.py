@@ -96,7 +96,8 @@ def _confusion(answers: Answers) -> dict[str, Any]:
     if not experiment.is_attribution:
         labels = POSITIONS[: max(map(len, answers.options), default=2)]
         rows, columns = (
-            np.array(list(map(list.index, answers.options, places.tolist())), int) for places in (rows, columns)
+            np.array(list(map(list.index, answers.options, places.tolist(), strict=True)), int)
+            for places in (rows, columns)
         )
     counts = np.zeros((len(labels), len(labels)), int)
     np.add.at(counts, (rows, columns), 1)

@@ -41,7 +41,7 @@ def upload_items(study: Study, upload: UploadedFile) -> dict[str, int]:
     with on_disk(upload) as path:
         try:
             items = decoders.call(_read_items, path, names, codes, seconds=TABLE_SECONDS)
-        except (CrashedError, TooSlowError):
+        except CrashedError, TooSlowError:
             raise InputError("The table is too large or too slow to read. Save it as CSV.") from None
     return _store(study, items)
 

@@ -66,7 +66,7 @@ class Block:
     """Empty when the block is whichever columns start with its name and an underscore."""
     extras: tuple[str, ...] = ()
     """Columns that are measured with the block, to describe and export, and do not enter a run."""
-    measure: "Callable[[Sheet], Values] | None" = None
+    measure: Callable[[Sheet], Values] | None = None
     """How a pixel block is computed. The other blocks come from marks."""
     missing: str
     """Why a drawing can lack this block."""
@@ -190,7 +190,7 @@ def block_named(name: str) -> Block:
     return BLOCKS[name]
 
 
-def pixel_measure(name: str) -> "Callable[[Sheet], Values]":
+def pixel_measure(name: str) -> Callable[[Sheet], Values]:
     """How a block is computed from pixels. A block that comes from marks, or is unavailable, is refused."""
     block_named(name).require()
     measure = block_named(name).measure

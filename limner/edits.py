@@ -39,7 +39,7 @@ class Edits:
     masks: tuple[Region, ...] = ()
 
     @classmethod
-    def from_stored(cls, stored: dict[str, Any], width: int, height: int) -> "Edits":
+    def from_stored(cls, stored: dict[str, Any], width: int, height: int) -> Edits:
         crop = Region(**stored["crop"]) if stored.get("crop") else Region(0, 0, width, height)
         return cls(crop, stored.get("rotation", 0), tuple(Region(**mask) for mask in stored.get("masks", ())))
 

@@ -64,7 +64,7 @@ def model_named_by(columns: Iterable[str]) -> str | None:
     return None
 
 
-def embedding(image: "Image.Image") -> dict[str, float]:
+def embedding(image: Image.Image) -> dict[str, float]:
     """The columns of the `embedding` block for an RGB image: the model's class token, scaled to length 1."""
     import numpy as np
     import torch

@@ -46,7 +46,7 @@ class FeatureTable:
         return f"<FeatureTable: {len(self)} drawings, {len(self.columns)} features, recipe {self.recipe}>"
 
     @classmethod
-    def of(cls, features: "FeatureTable | pd.DataFrame | Path | str") -> "FeatureTable":
+    def of(cls, features: FeatureTable | pd.DataFrame | Path | str) -> FeatureTable:
         """A feature table from whichever form it comes in."""
         if isinstance(features, FeatureTable):
             return features
@@ -57,7 +57,7 @@ class FeatureTable:
         return cls.from_dataframe(features)
 
     @classmethod
-    def read(cls, path: Path | str) -> "FeatureTable":
+    def read(cls, path: Path | str) -> FeatureTable:
         """Read a CSV file or a spreadsheet. It needs a `drawing` column."""
         from limner.tables import read_table
 
@@ -88,7 +88,7 @@ class FeatureTable:
         write_csv(target, list(columns), zip(*columns.values(), strict=True))
 
     @classmethod
-    def from_dataframe(cls, frame: "pd.DataFrame") -> "FeatureTable":
+    def from_dataframe(cls, frame: pd.DataFrame) -> FeatureTable:
         """Take the columns of a feature table from pandas. With no `drawing` column, the index names the drawings."""
         if frame.columns.has_duplicates:
             raise InputError(f"The table has two columns called “{frame.columns[frame.columns.duplicated()][0]}”.")
@@ -101,7 +101,7 @@ class FeatureTable:
                 text[str(label)] = series.convert_dtypes().astype("string").fillna("").tolist()
         return cls._from_columns(features, text)
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> pd.DataFrame:
         """The same columns as the CSV file has."""
         import pandas as pd
 
@@ -112,7 +112,7 @@ class FeatureTable:
         return frame
 
     @classmethod
-    def _from_columns(cls, features: dict[str, np.ndarray], text: dict[str, list[str]]) -> "FeatureTable":
+    def _from_columns(cls, features: dict[str, np.ndarray], text: dict[str, list[str]]) -> FeatureTable:
         drawings, recipe = text.pop("drawing"), _single_recipe(text.pop("recipe", []))
         return cls(drawings, features, recipe, text)
 
@@ -136,7 +136,7 @@ def _cells(values: np.ndarray) -> list[float | None]:
     return [None if value != value else int(value) if value.is_integer() else value for value in values.tolist()]
 
 
-def _numbers(series: "pd.Series") -> np.ndarray:
+def _numbers(series: pd.Series) -> np.ndarray:
     import pandas as pd
 
     numbers = pd.to_numeric(series, errors="coerce")

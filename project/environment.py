@@ -38,7 +38,7 @@ def time_zone() -> str:
     value = text("LIMNER_TIME_ZONE", "UTC")
     try:
         return ZoneInfo(value).key
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise InputError(f"LIMNER_TIME_ZONE must be a name such as Europe/Zurich, not “{value}”.") from None
 
 

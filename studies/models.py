@@ -155,7 +155,7 @@ class Job(models.Model):
     def unfinished(self) -> bool:
         return self.status in self.UNFINISHED
 
-    def while_claimed(self) -> "models.QuerySet[Job]":
+    def while_claimed(self) -> models.QuerySet[Job]:
         """This row, unless the job was cancelled or handed to another worker since it was read."""
         return Job.objects.filter(pk=self.pk, claim=self.claim, status=self.Status.RUNNING)
 

@@ -43,7 +43,7 @@ class Question:
     conditions: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, query: QueryDict) -> "Question":
+    def parse(cls, query: QueryDict) -> Question:
         if (recipe := query.get("recipe") or DEFAULT_RECIPE) not in RECIPES:
             raise InputError(f"The recipe must be {' or '.join(RECIPES)}.", "recipe")
         run, conditions = _whole_number(query, "run"), conditions_in(query, ignore=(*PARAMETERS, "format"))

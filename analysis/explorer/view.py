@@ -58,7 +58,7 @@ class View:
         self.axes = self._number("x", axes, 1) - 1, self._number("y", axes, 2) - 1
 
     @classmethod
-    def whole(cls, access: Access, run: Run, clusters: str = "") -> "View":
+    def whole(cls, access: Access, run: Run, clusters: str = "") -> View:
         """All the run's drawings, in this number of clusters or in the run's own."""
         return cls(access, run, QueryDict(urlencode({"clusters": clusters})))
 

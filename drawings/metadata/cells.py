@@ -5,13 +5,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
-from typing import TypeVar
 
 from drawings.metadata.choices import Choices, Option, Question
 from limner.errors import InputError
 from limner.tables import Table, fold
-
-T = TypeVar("T")
 
 _NOT_AVAILABLE = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"})
 _UNKNOWN = frozenset({"", "na", "#na", "—", "nan", "null", "unknown", "missing", "xx", "inconnu", "unbekannt"})
@@ -32,7 +29,7 @@ def known(cell: str) -> bool:
     return fold(cell) not in _UNKNOWN
 
 
-def convert(
+def convert[T](
     table: Table, header: str, parse: Callable[[str], T], keep: Callable[[str], bool] = known
 ) -> list[T | None]:
     """Parse each distinct cell once. The message of an InputError from `parse` goes on from the cell's value."""

@@ -51,7 +51,7 @@ class Choices:
                 raise InputError(f"“{name}” must be {' or '.join(allowed)}.", "choices")
 
     @classmethod
-    def from_json(cls, value: Any) -> "Choices":
+    def from_json(cls, value: Any) -> Choices:
         """From what `to_json` gave, or any part of it."""
         if not isinstance(value, dict) or value.keys() - _MAPPINGS.keys() - _SINGLES.keys():
             raise InputError(f"Choices are an object with any of: {', '.join([*_MAPPINGS, *_SINGLES])}.", "choices")
@@ -60,7 +60,7 @@ class Choices:
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value}
 
-    def with_role(self, header: str, role: str) -> "Choices":
+    def with_role(self, header: str, role: str) -> Choices:
         return replace(self, roles=self.roles | {header: role})
 
 

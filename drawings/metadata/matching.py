@@ -5,11 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from drawings.metadata.rows import Row, merge
 
-Id = TypeVar("Id", bound=Hashable)
 Parts = tuple[str, ...]
 
 EXTENSION = re.compile(r"\.(?:jpe?g|jfif|mpo|png|tiff?|webp|bmp|gif|pdf|hei[cf])(?=(?:,? page \d+)?$)", re.IGNORECASE)
@@ -18,7 +16,7 @@ LEADING_ZEROS = re.compile(r"(?<![^/\\])0+(?=\d+(?:,? page \d+)?$)")
 
 
 @dataclass(frozen=True)
-class Matches(Generic[Id]):
+class Matches[Id: Hashable]:
     """Each ambiguous row comes with the drawings that it could mean, or the first ten of them."""
 
     matched: dict[Id, Row]
@@ -26,7 +24,7 @@ class Matches(Generic[Id]):
     ambiguous: list[tuple[Row, list[Id]]]
 
 
-def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
+def match_rows[Id: Hashable](rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
     """Match rows to stored file names. Either may lack the other's folders or extension, but not contradict them.
 
     A page of a file is named like `pile.pdf, page 2`. Rows that name one drawing are merged, and must agree.
@@ -61,13 +59,13 @@ def match_rows(rows: Iterable[Row], names: Mapping[Id, str]) -> Matches[Id]:
     return matches
 
 
-def _without_zeros(names: Mapping[Id, str], taken: set[Id]) -> dict[Id, str]:
+def _without_zeros[Id: Hashable](names: Mapping[Id, str], taken: set[Id]) -> dict[Id, str]:
     """`002.jpg` as `2`, unless a row spells it out: that table has kept its zeros, and its `2` is another drawing."""
     stems = {drawing: EXTENSION.sub("", name) for drawing, name in names.items() if drawing not in taken}
     return {drawing: LEADING_ZEROS.sub("", stem) for drawing, stem in stems.items() if LEADING_ZEROS.search(stem)}
 
 
-class _Index(Generic[Id]):
+class _Index[Id: Hashable]:
     """Drawings by their whole path and by each tail of it, with and without the extension."""
 
     def __init__(self, names: Mapping[Id, str], spell: Callable[[str], str]) -> None:

@@ -116,9 +116,7 @@ def read_categories(table: Table, header: str, warnings: list[str]) -> list[str 
     kept = dict.fromkeys(usual.values())
     alike = Counter(map(str.lower, kept))
     if apart := [f"“{code}”" for code in sorted(kept, key=str.lower) if alike[code.lower()] > 1]:
-        warnings.append(
-            f"“{header}” has codes that differ only in case, and stay apart: {', '.join(apart[:6])}."
-        )
+        warnings.append(f"“{header}” has codes that differ only in case, and stay apart: {', '.join(apart[:6])}.")
     return [cell and usual[cell] for cell in cells]
 
 

@@ -7,6 +7,7 @@ from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,6 @@ from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, transaction
 from django.db.models import BinaryField, Field, JSONField, Model, QuerySet
 from django.utils import timezone
-from more_itertools import chunked
 
 from analysis.measuring import measure_when_quiet
 from annotation.tree import in_tree_order
@@ -135,7 +135,7 @@ def _store(
     owner = {column.name: restored.study for column in model._meta.concrete_fields if column.related_model is Study}
     own_kind = [column.attname for column in columns if column.related_model is model]
     later = []
-    for batch in chunked(lines, BATCH):
+    for batch in batched(lines, BATCH):
         rows: list[tuple[int, Model]] = []
         for line in batch:
             values = _values(columns, line)

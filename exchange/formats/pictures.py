@@ -56,7 +56,7 @@ def image_entries(selection: Selection, ids: Iterable[int]) -> Iterator[Entry]:
         else:
             try:
                 image = files.picture(drawing)
-            except (InputError, FileNotFoundError):
+            except InputError, FileNotFoundError:
                 selection.left_out["Images whose stored file is missing or damaged"] += 1
                 continue
             image.info.clear()

@@ -3,10 +3,10 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
+from itertools import batched
 from typing import IO, Any
 
 import orjson
-from more_itertools import chunked
 
 Entry = tuple[str, Iterable[bytes]]
 """A file's name in a ZIP, and its content."""
@@ -21,7 +21,7 @@ def json_chunks(members: Iterable[tuple[str, Any]], batch: int = 200) -> Iterato
             yield orjson.dumps(value)
             continue
         separator = b"["
-        for entries in chunked(value, batch):
+        for entries in batched(value, batch):
             yield separator + orjson.dumps(entries)[1:-1]
             separator = b",\n"
         yield b"[]" if separator == b"[" else b"]"

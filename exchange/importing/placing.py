@@ -79,7 +79,7 @@ def _stated_edits(stored: dict, width: int, height: int) -> Edits:
         edits = Edits.from_stored(stored, width, height)
         if edits.rotation in (0, 90, 180, 270) and {*map(type, (edits.rotation, *edits.crop.corners))} == {int}:
             return replace(edits, masks=())
-    except (TypeError, AttributeError):
+    except TypeError, AttributeError:
         pass
     raise InputError("its crop or rotation is not one that Limner wrote")
 

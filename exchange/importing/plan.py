@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import Any, Literal
 
 from django.conf import settings
 from django.utils.text import slugify
-from more_itertools import chunked
 
 from annotation.models import Annotation, Item
 from annotation.raters import MAX_NAME
@@ -169,7 +169,7 @@ def _mark(shape: Shape, item: Item, notes: Counter[str]) -> Mark:
 
 def _compare_with_stored(study: Study, steps: list[Step], replace: bool) -> None:
     """A member's work under the same name is compared too, or importing a study's own export would double it."""
-    for batch in chunked(steps, BATCH):
+    for batch in batched(steps, BATCH):
         stored: dict[tuple[int, str, str | None], list[Annotation]] = {}
         annotations = Annotation.objects.filter(task__study=study, drawing__in={step.drawing.pk for step in batch})
         for each in annotations.select_related("task", "rater").defer("marks", "answers"):

@@ -1,6 +1,6 @@
 """Carrying out an import's plan."""
 
-from more_itertools import chunked
+from itertools import batched
 
 from annotation.models import Rater, Task
 from annotation.raters import rater_named
@@ -28,7 +28,7 @@ def carry_out(access: Access, plan: Plan) -> Steps[None]:
         access.log("import", f"Began on {len(steps):,} annotations from {', '.join(sorted(plan.reading.formats))}")
     done = 0
     for slug, task in tasks.items():
-        for batch in chunked((step for step in steps if step.task == slug), BATCH):
+        for batch in batched((step for step in steps if step.task == slug), BATCH):
             _save(task, batch, raters)
             done += len(batch)
             yield Progress(done / len(steps), f"Saved {done:,} of {len(steps):,} annotations")

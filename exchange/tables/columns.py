@@ -31,7 +31,7 @@ class Tidy:
     def header(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def public(self) -> "Tidy":
+    def public(self) -> Tidy:
         kept = [not column.private for column in self.columns]
         rows = (tuple(compress(row, kept)) for row in self.rows)
         return Tidy(self.name, list(compress(self.columns, kept)), rows)

@@ -18,7 +18,7 @@ class Composition:
     unknown: list[int]
 
     @classmethod
-    def of_table(cls, groups: list[Any], table: np.ndarray) -> "Composition":
+    def of_table(cls, groups: list[Any], table: np.ndarray) -> Composition:
         """From counts with a row per cluster, a column per group, and a last column for the unknown."""
         counts = table[:, :-1]
         rates = counts / np.maximum(counts.sum(axis=0), 1)

@@ -22,11 +22,11 @@ class Sample:
     weights: np.ndarray
 
     @classmethod
-    def whole(cls, points: np.ndarray) -> "Sample":
+    def whole(cls, points: np.ndarray) -> Sample:
         return cls(points, np.ones(len(points), points.dtype))
 
     @classmethod
-    def drawn(cls, points: np.ndarray, size: int, rng: np.random.Generator) -> "Sample":
+    def drawn(cls, points: np.ndarray, size: int, rng: np.random.Generator) -> Sample:
         """About `size` of the centred `points`, weighted to stand for all of them.
 
         The draw steps evenly through the orthants, so that each group keeps its true share.

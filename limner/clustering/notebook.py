@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def cluster(
-    features: "FeatureTable | pd.DataFrame | Path | str",
+    features: FeatureTable | pd.DataFrame | Path | str,
     *,
     blocks: Sequence[str] | Mapping[str, float] = DEFAULT_BLOCKS,
     theta: float | Mapping[str, float] | None = None,
@@ -47,7 +47,7 @@ def cluster(
     return run.cluster(table, settings, excluded=outside_filter(table, settings.filter))
 
 
-def write_results(result: Clustering, features: "FeatureTable | pd.DataFrame | Path | str", folder: Path | str) -> None:
+def write_results(result: Clustering, features: FeatureTable | pd.DataFrame | Path | str, folder: Path | str) -> None:
     """Write the files of `limner cluster`. `features` is the table that was clustered, which names the drawings."""
     from limner import report
 

@@ -94,7 +94,7 @@ class Clustering:
             for name, values in self.features.items()
         }
 
-    def deviations(self, clusters: int | None = None, among: "Clustering | None" = None) -> dict[str, list[float]]:
+    def deviations(self, clusters: int | None = None, among: Clustering | None = None) -> dict[str, list[float]]:
         """The profiles in standard deviations from the mean of all drawings, or `among`; 0 for a constant feature."""
         deviations = {}
         for name, means in self.profiles(clusters).items():
@@ -112,7 +112,7 @@ class Clustering:
             ranks[members[np.argsort((offsets**2).sum(axis=1), kind="stable")]] = np.arange(len(members)) / len(members)
         return ranks
 
-    def with_clusters(self, clusters: int) -> "Clustering":
+    def with_clusters(self, clusters: int) -> Clustering:
         """The same run, as if this number of clusters had been asked for."""
         if clusters == self.clusters:
             return self
@@ -142,13 +142,13 @@ class Clustering:
             "axis_correlations": {name: values[:SUMMARY_AXES] for name, values in self.axis_correlations.items()},
         }
 
-    def without(self, rows: Iterable[int]) -> "Clustering":
+    def without(self, rows: Iterable[int]) -> Clustering:
         """Forget these rows of the table. The others keep their row numbers, clusters and places on the map."""
         erased = set(rows)
         left_out = {row: reason for row, reason in self.left_out.items() if row not in erased}
         return replace(self.only(~np.isin(self.rows, list(erased))), left_out=left_out)
 
-    def only(self, kept: np.ndarray) -> "Clustering":
+    def only(self, kept: np.ndarray) -> Clustering:
         """The drawings that a mask or an index of `rows` picks, in the same clusters and places."""
         return replace(
             self,
@@ -170,7 +170,7 @@ class Clustering:
         return archive.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Clustering":
+    def from_bytes(cls, data: bytes) -> Clustering:
         with np.load(BytesIO(data), allow_pickle=False) as archive:
             facts = json.loads(archive["facts"].tobytes())
             facts |= {name: archive[name] for name in _ARRAYS}

@@ -23,7 +23,7 @@ class Partition:
     within: float
 
     @classmethod
-    def of(cls, points: np.ndarray, labels: np.ndarray) -> "Partition":
+    def of(cls, points: np.ndarray, labels: np.ndarray) -> Partition:
         sizes = np.bincount(labels)
         order = np.argsort(-sizes, kind="stable")
         filled = order[sizes[order] > 0]

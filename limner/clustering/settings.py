@@ -37,7 +37,7 @@ class RunSettings:
     subject: str
 
     @classmethod
-    def parse(cls, body: Any, *, default_recipe: Recipe | None = None) -> "RunSettings":
+    def parse(cls, body: Any, *, default_recipe: Recipe | None = None) -> RunSettings:
         """Check a mapping of settings. `blocks` maps names to weights, or lists names that weigh equally."""
         if not isinstance(body, Mapping):
             raise InputError('The settings must be an object, such as {"blocks": {"colour": 1}}.')

@@ -60,7 +60,7 @@ def fractal_complexities(planes: NDArray[np.uint8]) -> NDArray[np.float64]:
     """The same measure under fractal compression: a row for each plane, and a column for each level."""
     codes = fractal.encode(planes, list(FRACTAL_LEVELS.values()))
     return np.transpose(
-        [list(map(_complexity, planes, fractal.decode(code), (code.bits() + 7) // 8)) for code in codes]
+        [list(map(_complexity, planes, fractal.decode(code), (code.bits() + 7) // 8, strict=True)) for code in codes]
     )
 
 

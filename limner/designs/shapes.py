@@ -16,14 +16,14 @@ class Shape:
     outline: Points
     tone: int
 
-    def moved(self, by: complex) -> "Shape":
+    def moved(self, by: complex) -> Shape:
         return Shape(self.outline + by, self.tone)
 
-    def turned(self, angle: float) -> "Shape":
+    def turned(self, angle: float) -> Shape:
         """Turned about the origin."""
         return Shape(self.outline * np.exp(1j * angle), self.tone)
 
-    def spun(self, angle: float) -> "Shape":
+    def spun(self, angle: float) -> Shape:
         """Turned about its centroid, which is put at the origin."""
         return self.moved(-self.centroid).turned(angle)
 

@@ -99,7 +99,7 @@ def _orientation(image: Image.Image) -> int:
         image.load()
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, ValueError, TypeError):  # Unreadable EXIF beside sound pixels.
+    except SyntaxError, ValueError, TypeError:  # Unreadable EXIF beside sound pixels.
         return 1
 
 

@@ -70,7 +70,7 @@ def split_pages(source: Source, *, max_pixels: int = MAX_PIXELS, first: int = 0)
 
 
 @contextmanager
-def _opened(source: Source, max_pixels: int) -> Iterator["RasterPages | PdfPages"]:
+def _opened(source: Source, max_pixels: int) -> Iterator[RasterPages | PdfPages]:
     # Pillow's own limit is lower than ours, and can only be set for the whole process.
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, max_pixels)
@@ -91,7 +91,7 @@ def _opened(source: Source, max_pixels: int) -> Iterator["RasterPages | PdfPages
                 yield PdfPages(file)
             else:
                 yield RasterPages(file)
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
             raise InputError(f"The image is larger than {_limit(max_pixels)}.") from error
@@ -99,7 +99,7 @@ def _opened(source: Source, max_pixels: int) -> Iterator["RasterPages | PdfPages
             raise InputError("The file is truncated or damaged, or a rare variant of its format.") from error
 
 
-def _check(pages: "RasterPages | PdfPages", page: int, max_pixels: int) -> None:
+def _check(pages: RasterPages | PdfPages, page: int, max_pixels: int) -> None:
     if not 0 <= page < pages.count:
         raise InputError(f"The file has no page {page + 1}.")
     if pages.pixels(page) > max_pixels:

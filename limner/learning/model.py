@@ -72,7 +72,7 @@ class Model:
         return archive.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Model":
+    def from_bytes(cls, data: bytes) -> Model:
         """Safe for a file from anywhere."""
         try:
             with np.load(BytesIO(data), allow_pickle=False) as archive:

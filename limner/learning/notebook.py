@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def classify(
-    features: "FeatureTable | pd.DataFrame | Path | str",
+    features: FeatureTable | pd.DataFrame | Path | str,
     *,
     target: str,
     blocks: Sequence[str] | None = None,

@@ -34,7 +34,7 @@ class Settings:
     name: str
 
     @classmethod
-    def parse(cls, body: Mapping[str, Any], *, default_recipe: Recipe | None = None) -> "Settings":
+    def parse(cls, body: Mapping[str, Any], *, default_recipe: Recipe | None = None) -> Settings:
         known = [setting.name for setting in fields(cls)]
         for key in body:
             if key not in known:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def measure(
-    image: "Image.Image", *, recipe: Recipe = DEFAULT_RECIPE, blocks: Iterable[str] = DEFAULT_BLOCKS
+    image: Image.Image, *, recipe: Recipe = DEFAULT_RECIPE, blocks: Iterable[str] = DEFAULT_BLOCKS
 ) -> dict[str, dict[str, float | None]]:
     """Each block's columns for one image from `read_image`. A value that does not exist is None."""
     from limner.pixels.sheet import Sheet

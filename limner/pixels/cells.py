@@ -28,7 +28,7 @@ class Cells:
     """Their deviation relative to their mean, of shape (row, column)."""
 
     @classmethod
-    def of(cls, image: Image.Image) -> "Cells":
+    def of(cls, image: Image.Image) -> Cells:
         scale = min(1, SAMPLE_SIDE / max(image.size))
         columns, rows = (max(1, round(side * scale / CELL)) for side in image.size)
         # Sampling, unlike averaging, costs next to nothing and keeps the grain that full-size pixels have.

@@ -112,7 +112,7 @@ class Sheet:
         return find_paper(self.image)
 
     @property
-    def _white(self) -> "Image.Image | None":
+    def _white(self) -> Image.Image | None:
         return self._paper.white if self.recipe == "corrected" else None
 
     @property

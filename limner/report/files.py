@@ -33,7 +33,7 @@ def points_table(
     return columns
 
 
-def write_results(result: Clustering, features: "FeatureTable | pd.DataFrame | Path | str", folder: Path | str) -> None:
+def write_results(result: Clustering, features: FeatureTable | pd.DataFrame | Path | str, folder: Path | str) -> None:
     """Write `points.csv`, `left_out.csv`, `summary.json` and `report.html` into `folder`.
 
     `features` is the table that was clustered, which names the drawings.

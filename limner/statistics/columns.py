@@ -24,11 +24,11 @@ class Column:
     """The axis of a position on the page, so that a smaller y is not called lower."""
 
     @classmethod
-    def of_numbers(cls, label: str, values: Iterable[float | None], scale: Scale = "number") -> "Column":
+    def of_numbers(cls, label: str, values: Iterable[float | None], scale: Scale = "number") -> Column:
         return cls(label, np.array(list(values), float), scale)
 
     @classmethod
-    def of_groups(cls, label: str, values: Iterable[Any], order: Sequence[Hashable] | None = None) -> "Column":
+    def of_groups(cls, label: str, values: Iterable[Any], order: Sequence[Hashable] | None = None) -> Column:
         """None, NaN and "" are unknown, as is a value that `order` leaves out."""
         cells = list(values)
         order = sorted(set(filter(is_known, cells))) if order is None else order
@@ -44,10 +44,10 @@ class Column:
         """The numbers of the groups that have drawings."""
         return np.unique(self.values[self.known]).astype(int).tolist()
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray) -> Column:
         return replace(self, values=self.values[rows])
 
-    def indicator(self, level: int, label: str) -> "Column":
+    def indicator(self, level: int, label: str) -> Column:
         """Whether each drawing is in that group."""
         return Column(label, np.where(self.known, self.values == level, np.nan), "yes-no")
 

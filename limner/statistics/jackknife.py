@@ -51,7 +51,7 @@ class Jackknife:
         self._shifts = self._back @ self._shifts_in_basis(residuals.reshape(count, -1) / root)
 
     @classmethod
-    def least_squares(cls, design: np.ndarray, outcomes: np.ndarray, nesting: Nesting) -> "Jackknife":
+    def least_squares(cls, design: np.ndarray, outcomes: np.ndarray, nesting: Nesting) -> Jackknife:
         coefficients = np.linalg.lstsq(design, outcomes)[0]
         return cls(design, coefficients, outcomes - design @ coefficients, nesting)
 

@@ -32,7 +32,7 @@ class Nesting:
     nested: bool = True
 
     @classmethod
-    def independent(cls, count: int) -> "Nesting":
+    def independent(cls, count: int) -> Nesting:
         return cls(np.arange(count), np.arange(count), "drawings", nested=False)
 
     @classmethod
@@ -43,7 +43,7 @@ class Nesting:
         noun: str = "schools",
         countries: Sequence[Any] | None = None,
         sexes: Sequence[Any] | None = None,
-    ) -> "Nesting":
+    ) -> Nesting:
         """From each drawing's id at each level, lowest level first.
 
         An id need only be unique within the level above it, and a highest-level id within its country. The lowest
@@ -60,7 +60,7 @@ class Nesting:
     def count(self) -> int:
         return len(np.unique(self.units[self.units != UNKNOWN]))
 
-    def take(self, rows: np.ndarray) -> "Nesting":
+    def take(self, rows: np.ndarray) -> Nesting:
         return replace(self, units=self.units[rows], children=self.children[rows])
 
     def changes_within_child(self, values: np.ndarray) -> np.ndarray:

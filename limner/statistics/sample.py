@@ -29,7 +29,7 @@ class Sample:
     left_out: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, outcome: Column, by: Column, covariates: Sequence[Column], nesting: Nesting) -> "Sample":
+    def of(cls, outcome: Column, by: Column, covariates: Sequence[Column], nesting: Nesting) -> Sample:
         return cls(outcome, by, covariates, nesting, np.arange(len(by.values)))
 
     def spread(self, column: Column) -> Column:
@@ -41,7 +41,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.outcome.values)
 
-    def keeping(self, rows: np.ndarray, reason: str = "") -> "Sample":
+    def keeping(self, rows: np.ndarray, reason: str = "") -> Sample:
         """The drawings where `rows` is true. The others are counted under the reason."""
         if rows.all():
             return self
@@ -55,7 +55,7 @@ class Sample:
             left_out={**self.left_out, reason: self.left_out.get(reason, 0) + int(np.count_nonzero(~rows))},
         )
 
-    def complete(self) -> "Sample":
+    def complete(self) -> Sample:
         """Those of which everything is known. It is paired if the variable changes within most drawings' child."""
         sample = self.keeping(self.outcome.known, "with no value for the outcome")
         for index in range(1 + len(self.covariates)):
@@ -73,12 +73,12 @@ class Sample:
         within = self.nesting.centred_on_child(values[:, None]).var() / values.var()
         return bool(self.by.levels or within >= LEAST_VARIANCE_WITHIN)
 
-    def with_partners(self) -> "Sample":
+    def with_partners(self) -> Sample:
         if not (self.paired and len(self)):
             return self
         return self.keeping(self.nesting.changes_within_child(self.by.values), "with no partner by the same child")
 
-    def testable(self) -> "Sample":
+    def testable(self) -> Sample:
         """Without the groups that are too small to test."""
         if not len(self):
             raise NoTestError("No drawing has all that this comparison needs.")

@@ -41,7 +41,7 @@ class Child:
     age_months: int
 
     @classmethod
-    def random(cls, rng: Random) -> "Child":
+    def random(cls, rng: Random) -> Child:
         return cls(rng.randrange(SCHOOLS), rng.randint(YOUNGEST, OLDEST))
 
     @property

@@ -27,7 +27,7 @@ class Hand:
     def rng(self) -> Random:
         return self.sheet.rng
 
-    def at(self, x: float, y: float, scale: float, *, tilt: float = 0.012) -> "Hand":
+    def at(self, x: float, y: float, scale: float, *, tilt: float = 0.012) -> Hand:
         """The same hand with its origin at (x, y) and its unit scaled, a little askew."""
         askew = rotation(self.rng.uniform(-tilt, tilt))
         return replace(self, origin=self._pixels((x, y)), axes=scale * askew @ self.axes)

@@ -5,11 +5,9 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from pathlib import Path
 from statistics import median_high
-
-from more_itertools import chunked
 
 from limner.errors import InputError
 from limner.tables.numerals import MISSING, readings
@@ -146,7 +144,7 @@ def _table(
     lines: list[int] = []
     short: list[int] = []
     parts: list[list[str]] = [[] for _ in header]
-    for batch in chunked(body, _BATCH):
+    for batch in batched(body, _BATCH):
         lines += [line for line, _ in batch]
         if len(lines) > max_rows:
             raise InputError(f"The table has more than {max_rows:,} rows, which is the limit.")

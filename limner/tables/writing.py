@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import orjson
-from more_itertools import chunked
 
 from limner.errors import InputError
 
@@ -34,7 +34,7 @@ def write_csv(file: Path | IO[bytes], header: Sequence[str], rows: Rows) -> None
 def csv_chunks(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
     """UTF-8 CSV, a few thousand rows at a time. Text that begins like a formula gets an apostrophe before it."""
     yield (",".join(map(_csv_cell, header)) + "\n").encode()
-    for batch in chunked(rows, _BATCH):
+    for batch in batched(rows, _BATCH):
         columns = [_csv_column(values) for _, values in zip(header, zip(*batch, strict=True), strict=True)]
         yield ("\n".join(map(",".join, zip(*columns, strict=True))) + "\n").encode()
 

@@ -35,10 +35,10 @@ def find_faults(database: str, open_file: Callable[[str], IO[bytes]]) -> tuple[i
                     digest.update(chunk)
             if digest.hexdigest() != drawing.sha256:
                 faults.append(original_fault(drawing, "has changed"))
-        except (FileNotFoundError, KeyError):
+        except FileNotFoundError, KeyError:
             if database != LIVE or not was_erased(drawing):
                 faults.append(original_fault(drawing, "is missing"))
-        except (BadZipFile, zlib.error):
+        except BadZipFile, zlib.error:
             faults.append(original_fault(drawing, "is damaged"))
     return len(drawings), faults
 

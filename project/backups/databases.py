@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import batched
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,7 +13,6 @@ from django.apps import apps
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.migrations.loader import MigrationLoader
-from more_itertools import chunked
 
 from limner.errors import InputError
 from project.startup import from_a_newer_limner
@@ -68,7 +68,7 @@ def copy_rows(source: str, target: str) -> None:
             table, slots = writer.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(fields))
             rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
             size = 1 if any(isinstance(field, models.BinaryField) for field in fields) else BATCH
-            for batch in chunked(rows.iterator(size), size):
+            for batch in batched(rows.iterator(size), size):
                 prepared = [
                     [field.get_db_prep_save(value, writer) for field, value in zip(fields, row, strict=True)]
                     for row in batch

@@ -64,7 +64,7 @@ def restore(path: Path, *, replace: bool, despite_faults: bool) -> tuple[int, li
             try:
                 with archive.open(FILES + name) as file:
                     default_storage.save(name, File(file))
-            except (KeyError, BadZipFile, zlib.error):
+            except KeyError, BadZipFile, zlib.error:
                 continue  # It is among the faults.
         replaced = [drawing for drawing in Drawing.objects.iterator() if original_name(drawing) not in names]
         with transaction.atomic():

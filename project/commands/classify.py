@@ -79,7 +79,7 @@ def command(
         click.echo(f"Left out: {count:,} ({reason}).")
 
 
-def _labelled(table: "FeatureTable", labels: Path, wanted: list[str]) -> tuple["FeatureTable", list[str]]:
+def _labelled(table: FeatureTable, labels: Path, wanted: list[str]) -> tuple[FeatureTable, list[str]]:
     """The features with the labels' columns beside them, and the names that the wanted columns have there."""
     from drawings.metadata import Question, read_metadata
     from drawings.names import match
@@ -117,7 +117,7 @@ def _labelled(table: "FeatureTable", labels: Path, wanted: list[str]) -> tuple["
     return replace(table, text=table.text | columns), [keys.get(fold(name), name) for name in wanted]
 
 
-def _write(result: "Classification", table: "FeatureTable", target: str, folder: Path) -> None:
+def _write(result: Classification, table: FeatureTable, target: str, folder: Path) -> None:
     import orjson
 
     from limner.learning.wording import method_text

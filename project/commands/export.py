@@ -78,7 +78,7 @@ def command(study: str, name: str, output: Path, filters: tuple[str, ...], optio
         click.echo(note, err=True)
 
 
-def _measure(job: "Job") -> "Job":
+def _measure(job: Job) -> Job:
     from studies.jobs.worker import see_through
 
     with progress_bar() as show:

@@ -76,7 +76,7 @@ def command(study: str, path: Path, metadata: Path | None, lead: str | None, **a
         raise InputError("No file could be imported.")
 
 
-def _checked_table(metadata: Path | None, found: "Named", choices: "Choices") -> tuple[Path | bytes | None, str]:
+def _checked_table(metadata: Path | None, found: Named, choices: Choices) -> tuple[Path | bytes | None, str]:
     """The table to apply, which is the one named or else a ZIP's only one, and what to say about those found."""
     from drawings import describing
     from drawings.metadata import Question
@@ -100,7 +100,7 @@ def _checked_table(metadata: Path | None, found: "Named", choices: "Choices") ->
         return None, f"The table {found[0][1]} was not applied. {error}"
 
 
-def _as_options(choices: "Choices") -> str:
+def _as_options(choices: Choices) -> str:
     words = []
     for name, answer in choices.to_json().items():
         if name in OPTIONS:
@@ -110,7 +110,7 @@ def _as_options(choices: "Choices") -> str:
     return " ".join(words)
 
 
-def _open_study(slug: str, lead: str | None) -> "Study":
+def _open_study(slug: str, lead: str | None) -> Study:
     from studies.access import Access
     from studies.accounts import user_named
     from studies.membership import create_study, set_role
@@ -123,7 +123,7 @@ def _open_study(slug: str, lead: str | None) -> "Study":
     return study
 
 
-def _sources(path: Path, archives: ExitStack) -> tuple["Named", "Named"]:
+def _sources(path: Path, archives: ExitStack) -> tuple[Named, Named]:
     """The images, and the tables among them."""
     from drawings.archives import is_archive_name, is_table_name, open_archive
     from drawings.names import import_order
@@ -151,7 +151,7 @@ def _sources(path: Path, archives: ExitStack) -> tuple["Named", "Named"]:
     return [source for source in sources if not is_table_name(source[1])], tables
 
 
-def _import(study: "Study", sources: "Named") -> "Summary":
+def _import(study: Study, sources: Named) -> Summary:
     from drawings.intake import import_files
     from drawings.summary import Summary
 
@@ -165,7 +165,7 @@ def _import(study: "Study", sources: "Named") -> "Summary":
     return summary
 
 
-def _print_report(report: "TableReport") -> None:
+def _print_report(report: TableReport) -> None:
     click.echo(f"The table matched {report.matched:,} of its {report.rows:,} rows to drawings.")
     doubts = [f"{row['file']} could be {' or '.join(row['drawings'])}" for row in report.ambiguous]
     for title, count, names in (

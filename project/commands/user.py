@@ -47,7 +47,7 @@ def close(name: str) -> None:
     click.echo(f"The account of {name} is closed.")
 
 
-def _print_link(user: "User") -> None:
+def _print_link(user: User) -> None:
     from frontend.views.accounts import password_link
 
     link = site_address() + password_link(user)

@@ -4,14 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Semaphore
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 
 from limner.errors import InputError
 from studies.jobs.children import Children, CrashedError, TooSlowError
 
-T = TypeVar("T")
 _warm: deque[Children] = deque(maxlen=settings.LIMNER_JOBS)  # A child that drops out of here loses its pipe, and ends.
 _turns = Semaphore(settings.LIMNER_JOBS + 1)  # One to spare, so that a long import never stops all comparisons.
 
@@ -35,6 +34,6 @@ def own_child() -> Iterator[Children]:
     _warm.append(child)
 
 
-def in_child(function: Callable[..., T], *arguments: Any, seconds: float = 300) -> T:
+def in_child[T](function: Callable[..., T], *arguments: Any, seconds: float = 300) -> T:
     with _turns, own_child() as child:
         return child.call(function, *arguments, seconds=seconds)

@@ -16,11 +16,10 @@ from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from queue import LifoQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from limner.errors import InputError
 
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 WATCH_SECONDS = 0.5
 _in_child = False
@@ -68,7 +67,7 @@ class Children:
     def idle(self) -> int:
         return self._idle.qsize()
 
-    def call(
+    def call[T](
         self, function: Callable[..., T], *args: Any, seconds: float, watch: Callable[[], None] | None = None
     ) -> T:
         """`function(*args)` in a child. `watch` is called while it works, and stops it by raising."""
@@ -97,7 +96,7 @@ class _Child:
                 self._process = process
             return self._process
 
-    def call(
+    def call[T](
         self, function: Callable[..., T], args: tuple[Any, ...], seconds: float, watch: Callable[[], None] | None
     ) -> T:
         process = self.start()

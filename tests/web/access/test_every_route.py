@@ -116,3 +116,11 @@ def test_ids_from_another_study_reach_nothing_in_bodies(study, world, outsider, 
         assert drawing.code not in answer.content.decode()
     drawing.refresh_from_db()
     assert (drawing.exclusion, drawing.chosen_for.count()) == ("", 0)
+
+
+def test_a_page_may_load_nothing_from_another_host_and_is_not_cached(study, lead):
+    headers = lead.get(f"/studies/{study.slug}/").headers
+    policy = {name: sources for name, *sources in map(str.split, headers["Content-Security-Policy"].split(";"))}
+    assert policy["default-src"] == policy["form-action"] == ["'self'"]
+    assert set().union(*policy.values()) == {"'self'", "'none'", "'unsafe-inline'", "data:", "blob:"}
+    assert headers["Cache-Control"] == "no-store"
