@@ -1,8 +1,7 @@
 """Giving drawings the values in a table, before or after they arrive."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from drawings.models import Drawing, Variable, WaitingRow
 from drawings.names import match, name_key, paged
 from drawings.retyping import TEXTUAL, check_values, loosen, retype
 from drawings.signals import drawings_changed
-from drawings.values import BATCH, DESCRIPTION, assign, known_values, save_all, turn
+from drawings.values import BATCH, DESCRIPTION, assign, in_batches, known_values, save_all, turn
 from limner.ages import age_group
 from limner.errors import InputError
 from studies.access import Access
@@ -75,7 +74,7 @@ def apply_table(
         check_values(variable, kind, _values_left(study, variable.key, matches))
         report.warnings.append(f"“{variable.label}” changes from {variable.type} to {kind}.")
     if preview:
-        for ids in batched(matches.matched, BATCH):
+        for ids in in_batches(matches.matched):
             _assign_matched(study, ids, matches.matched, report)
     else:
         _write(study, metadata.columns, retyped, matches, report)
@@ -181,10 +180,10 @@ def _write(
         for variable in retyped:
             loosen(variable)
         drawings_changed.send(Drawing, study=study)
-    for rows in batched(matches.unmatched, BATCH):
+    for rows in in_batches(matches.unmatched):
         with turn(study):
             _keep_waiting(study, rows)
-    for ids in batched(matches.matched, BATCH):
+    for ids in in_batches(matches.matched):
         with turn(study):
             save_all(Drawing, _assign_matched(study, ids, matches.matched, report), DESCRIPTION)
             study.waiting_rows.filter(drawing__in=ids).delete()
@@ -194,7 +193,7 @@ def _write(
         drawings_changed.send(Drawing, study=study)
 
 
-def _assign_matched(study: Study, ids: list[int], matched: dict[int, Row], report: TableReport) -> list[Drawing]:
+def _assign_matched(study: Study, ids: Sequence[int], matched: dict[int, Row], report: TableReport) -> list[Drawing]:
     """The drawings that their rows change, not yet saved."""
     changed = []
     for drawing in study.drawings.filter(pk__in=ids):
@@ -215,7 +214,7 @@ def _replacements(drawing: Drawing, fields: dict, variables: dict) -> str:
     return ", ".join(f"{name} {old} → {new}" for name, old, new in pairs if old is not None and str(old) != str(new))
 
 
-def _keep_waiting(study: Study, rows: list[Row]) -> None:
+def _keep_waiting(study: Study, rows: Sequence[Row]) -> None:
     """A later table adds to what an earlier one said of the same file, as it would once the drawing was there."""
     keys = {row.file: name_key(row.file) for row in rows}
     earlier = {row.file: row for row in study.waiting_rows.filter(drawing=None, name_key__in=keys.values())}

@@ -1,7 +1,6 @@
 """A lead's changes to drawings."""
 
 from collections.abc import Mapping
-from itertools import batched
 from typing import Any
 
 from drawings import files
@@ -10,7 +9,7 @@ from drawings.models import Drawing, DrawingQuerySet
 from drawings.names import as_text
 from drawings.retyping import conform
 from drawings.signals import drawings_changed
-from drawings.values import BATCH, DESCRIPTION, assign, save_all, turn
+from drawings.values import DESCRIPTION, assign, in_batches, save_all, turn
 from limner.ages import parse_age
 from limner.edits import Region
 from limner.errors import InputError
@@ -24,7 +23,7 @@ def edit_drawings(access: Access, drawings: DrawingQuerySet, changes: Mapping[st
     """Make the same changes to each drawing, a batch at a time. Returns how many were not like that already."""
     study, fields, count = access.study, _fields(changes), 0
     _variables(study, changes)
-    for ids in batched(drawings.values_list("id", flat=True), BATCH):
+    for ids in in_batches(drawings.values_list("id", flat=True)):
         changed, stale = [], set()
         with turn(study):
             # Read again, as a variable may have changed its type since the last batch.

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
-from itertools import batched
 from typing import Any
 
 from django.db.models import Q, QuerySet, TextField
@@ -15,7 +14,7 @@ from django.db.models.functions import Cast
 from drawings.models import Drawing, Variable, WaitingRow
 from drawings.names import as_text
 from drawings.signals import drawings_changed
-from drawings.values import BATCH, save_all, turn
+from drawings.values import in_batches, save_all, turn
 from limner.errors import InputError
 from limner.tables.numerals import readings
 
@@ -51,7 +50,7 @@ def rewrite(variable: Variable, change: Callable[[Any], Any]) -> None:
     """Change the variable's value in all drawings and waiting rows, a batch at a time. None removes it."""
     key = variable.key
     for holders in _holders(variable):
-        for ids in batched(holders.values_list("id", flat=True), BATCH):
+        for ids in in_batches(holders.values_list("id", flat=True)):
             with turn(variable.study):
                 changed = []
                 for row in holders.model.objects.filter(pk__in=ids):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import batched
 from typing import Any
 
 from django.db import connection, transaction
@@ -56,3 +57,8 @@ def assign(drawing: Drawing, fields: Mapping[str, Any], variables: Mapping[str, 
 def save_all(model: type[Drawing] | type[WaitingRow], rows: Iterable[Any], fields: Iterable[str]) -> None:
     """Update rows that were read under `lock`. An upsert is some twenty times faster than `bulk_update`."""
     model.objects.bulk_create(rows, BATCH, update_conflicts=True, update_fields=list(fields), unique_fields=["id"])
+
+
+def in_batches[T](rows: Iterable[T]) -> Iterator[tuple[T, ...]]:
+    """As many as one `turn` should change."""
+    return batched(rows, BATCH)

@@ -136,7 +136,7 @@ def changed_keys(access: Access, experiment: Experiment) -> int:
 
 def comparable_runs(access: Access, experiment: Experiment) -> list[Run]:
     """Those that were set the participants' question. A model with other classes had an easier or a harder one."""
-    runs = all_runs(access).finished().exclude(summary=None)
+    runs = all_runs(access).finished().filter(summary__isnull=False)
     if not experiment.is_attribution:
         return list(runs.filter(kind="preference"))
     runs = runs.filter(kind="classification", settings__target=experiment.variable)

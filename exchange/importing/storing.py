@@ -1,5 +1,6 @@
 """Carrying out an import's plan."""
 
+from collections.abc import Sequence
 from itertools import batched
 
 from annotation.models import Rater, Task
@@ -34,7 +35,7 @@ def carry_out(access: Access, plan: Plan) -> Steps[None]:
             yield Progress(done / len(steps), f"Saved {done:,} of {len(steps):,} annotations")
 
 
-def _save(task: Task, steps: list[Step], raters: dict[str, Rater]) -> None:
+def _save(task: Task, steps: Sequence[Step], raters: dict[str, Rater]) -> None:
     earlier = task.annotations.filter(drawing__in=[step.drawing.pk for step in steps]).order_by()
     rows = earlier.values_list("revision", "drawing", "rater", "is_adjudication")
     revisions = {key_of(drawing, rater, adjudication): revision for revision, drawing, rater, adjudication in rows}

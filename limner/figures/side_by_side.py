@@ -73,7 +73,8 @@ def positions_figure(groups: Groups, x: np.ndarray, y: np.ndarray, page_shape: f
     down = ceil(len(groups) / MOST_ACROSS)
     across = ceil(len(groups) / down)
     centres = ((np.arange(CELLS) + 0.5) / CELLS).round(4).tolist()
-    traces, notes, table = [], [], [["group", "x", "y", "density"]]
+    traces, notes = [], []
+    table: list[list[Any]] = [["group", "x", "y", "density"]]
     layout: dict[str, Any] = {}
     for index, (label, rows) in enumerate(groups):
         density, suffix = position_density(x[rows], y[rows]).round(3).tolist(), str(index + 1) if index else ""

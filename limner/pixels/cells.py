@@ -39,7 +39,7 @@ class Cells:
         return cls(samples, np.log(means), samples.std(axis=1).max(axis=0) / means.mean(axis=0))
 
 
-def could_be_paper(levels: Floats) -> Mask:
+def could_be_paper(levels: NDArray[np.floating]) -> Mask:
     """Lamps and daylight tint paper between orange and blue. What is green, magenta or very dark is paint."""
     red, green, blue = levels
     return (red - blue > -0.25) & (red - blue < 0.55) & (abs(green - (red + blue) / 2) < 0.1) & (green > np.log(60))
