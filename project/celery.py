@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,10 @@ from typing import NoReturn
 from celery import Celery
 from django.conf import settings
 
+_import_path = sys.path.copy()
 app = Celery("limner", include=["studies.jobs.worker"])
+# Celery puts the current folder first, where a researcher's analysis.py would be taken for Limner's.
+sys.path[:] = _import_path
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
@@ -18,9 +22,9 @@ def start_worker() -> None:
     """Start working in the background. The pool is of threads, because each one only watches a child process."""
     from studies.jobs import worker
 
-    worker.children.warm_up()
     quiet = {"without_gossip": True, "without_heartbeat": True, "without_mingle": True}
     controller = app.WorkController(pool="threads", concurrency=settings.LIMNER_JOBS, **quiet)
+    worker.children.warm_up()  # Not sooner, as they copy the import path, and the line above changes it for a moment.
     for duty in (controller.start, worker.sweep_forever):
         threading.Thread(target=duty, daemon=True).start()
 
