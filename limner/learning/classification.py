@@ -25,6 +25,7 @@ from limner.learning.units import Units
 FEWEST_DRAWINGS, FEWEST_UNITS = 5, 2
 PAPER_ROUNDS, FEW_FOLDS, MANY_FOLDS, MANY_FOLDS_UP_TO = 6, 5, 10, 2000
 FITS_AT_ONCE = 2  # In a large study each takes up to a gigabyte.
+MANY_FOR_A_NETWORK = 4000  # On fewer drawings its time goes to Python, which threads cannot share.
 Progress = Callable[[float, str], None]
 
 
@@ -110,7 +111,7 @@ def classify(
     def trained(rows: np.ndarray, rng: np.random.Generator) -> Arrays:
         return fit(method, matrix[rows], columns, actual[rows], groups[rows], len(classes), rng)
 
-    with _threads(method) as pool:
+    with _threads(FITS_AT_ONCE if method == "best" or len(rows) >= MANY_FOR_A_NETWORK else 1) as pool:
         progress(0, "Looking for duplicates")
         pairs = duplicate_pairs(table, rows)
         copies = joined(rows, pairs)
@@ -164,9 +165,9 @@ def classify(
 
 
 @contextmanager
-def _threads(method: str) -> Iterator[Executor]:
-    """One thread for each fit gives the same sums everywhere. The network is mostly Python, so two gain it nothing."""
-    pool = ThreadPoolExecutor(FITS_AT_ONCE if method == "best" else 1)
+def _threads(fits_at_once: int) -> Iterator[Executor]:
+    """One thread for each fit gives the same sums everywhere."""
+    pool = ThreadPoolExecutor(fits_at_once)
     with threadpool_limits(1):
         try:
             yield pool
