@@ -1,5 +1,7 @@
 """The feature table: one row per drawing, as `limner features` writes it and `limner cluster` reads it."""
 
+from __future__ import annotations  # or inspect.signature fails on what is imported only for types
+
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,5 +1,7 @@
 """`limner.cluster` and `limner.write_results`: runs for scripts and notebooks."""
 
+from __future__ import annotations  # or inspect.signature fails on what is imported only for types
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -1,5 +1,7 @@
 """`limner.classify`: a classification from keyword arguments, for scripts, notebooks and the command."""
 
+from __future__ import annotations  # or inspect.signature fails on what is imported only for types
+
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING

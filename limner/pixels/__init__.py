@@ -1,5 +1,7 @@
 """Features measured from a drawing's pixels."""
 
+from __future__ import annotations  # or inspect.signature fails on what is imported only for types
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
